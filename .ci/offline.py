@@ -11,9 +11,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from bridge.bench.bandstand import wait_until
-from bridge.bench.processes import EngineProcess, jack_server
-from bridge.osc.client import Client
+from stylebridge.bridge.bench.loopback_ports import wait_until
+from stylebridge.bridge.bench.processes import EngineProcess, jack_server
+from stylebridge.bridge.osc.client import Client
 
 JOBS = (
     "transfer {tune} --to bach -o {out}.mid",
@@ -54,7 +54,7 @@ def watch(tune: str) -> None:
         strace = ["strace", "-fqq", "--seccomp-bpf", "-e", "trace=%network,execve", "-o", trace]
         subprocess.run([*strace, sys.executable, __file__, tune, folder], check=True)
         calls = trace.read_text(errors="replace")
-    assert '"bridge.midi.process"' in calls, "the live process was not watched"
+    assert '"stylebridge.bridge.midi.process"' in calls, "the live process was not watched"
     families = set(re.findall(r"\bsocket(?:pair)?\((\w+)", calls))
     assert families <= {"AF_INET", "AF_UNIX"}, families
     hosts = Counter(re.findall(r'inet_(?:addr\(|pton\(AF_INET6, )"(.*?)"', calls))

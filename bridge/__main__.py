@@ -1,3 +1,3 @@
-from bridge.cli import main
+from stylebridge.bridge.cli import main
 
 main(prog_name="stylebridge")

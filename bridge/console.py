@@ -11,8 +11,8 @@ from queue import Full, Queue
 from threading import Thread
 from typing import TextIO
 
-from bridge.faults import as_refusal
-from bridge.osc import journal
+from stylebridge.bridge.faults import as_error
+from stylebridge.bridge.osc import activity_log
 
 LOG_BYTES = 500_000  # in the log, and as much in the one before it
 _MOST_WAITING = 1000  # lines
@@ -74,14 +74,18 @@ def open_console(log: Path | None) -> Iterator[Callable[[str], None]]:
     logging.raiseExceptions = False  # a closed pipe, or a full disk
     logging.captureWarnings(True)
     before, logging.root.handlers = logging.root.handlers, [errors]
-    journal.log.handlers, journal.log.propagate = [out], False
+    activity_log.log.handlers, activity_log.log.propagate = [out], False
     try:
         yield out.say
     except Exception as error:
         if log:  # nobody is watching the terminal
-            journal.log.error("Error: %s", as_refusal(error))
+            activity_log.log.error("Error: %s", as_error(error))
             out.lines.join()
         raise
     finally:
         logging.captureWarnings(False)
-        logging.root.handlers, journal.log.handlers, journal.log.propagate = before, [], True
+        logging.root.handlers, activity_log.log.handlers, activity_log.log.propagate = (
+            before,
+            [],
+            True,
+        )

@@ -3,30 +3,32 @@
 import errno
 import logging
 
-from engine.errors import Refusal
+from stylebridge.engine.errors import StylebridgeError
 
 _log = logging.getLogger(__name__)
 
 
-def as_refusal(error: BaseException) -> Refusal:
-    if isinstance(error, Refusal):
+def as_error(error: BaseException) -> StylebridgeError:
+    if isinstance(error, StylebridgeError):
         return error
     _log.debug("The cause:", exc_info=error)
     if isinstance(error, OSError) and error.filename:
-        return Refusal("bad_file", f"{error.filename}: {error.strerror}.")
+        return StylebridgeError("bad_file", f"{error.filename}: {error.strerror}.")
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return Refusal("bad_file", "The disk is full. Make room, and try again.")
+        return StylebridgeError("bad_file", "The disk is full. Make room, and try again.")
     if isinstance(error, MemoryError):
-        return Refusal("too_large", "There is not enough memory. Free some, or split the clip.")
-    return Refusal(
+        return StylebridgeError(
+            "too_large", "There is not enough memory. Free some, or split the clip."
+        )
+    return StylebridgeError(
         "internal",
         f"Stylebridge failed ({type(error).__name__}: {error}). Please report it; "
         "`stylebridge --debug` shows where.",
     )
 
 
-def missing_extra(extra: str, brings: str) -> Refusal:
-    return Refusal(
+def missing_extra(extra: str, brings: str) -> StylebridgeError:
+    return StylebridgeError(
         "no_extra",
         f"This needs the `{extra}` extra, which brings {brings}. In the Stylebridge folder, run "
         f'`pip install ".[{extra}]"`, or with uv, '

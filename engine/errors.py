@@ -1,7 +1,7 @@
 """The one error that users see."""
 
 
-class Refusal(Exception):
+class StylebridgeError(Exception):
     """A job that cannot be done. `code` is for programs; the sentence tells a person what to do."""
 
     def __init__(self, code: str, sentence: str) -> None:

@@ -1,13 +1,13 @@
-"""Builds the device and its script from their source: `python -m max4live.build`."""
+"""Builds the device and its script from their source: `python -m stylebridge.max4live.build`."""
 
 import json
 import struct
 from pathlib import Path
 
-from bridge.osc import protocol
-from max4live import DEVICE, SCRIPT
-from max4live.panel import FIRST_STYLES, KEYS, ROLES, TONICS, panel
-from max4live.patcher import CLIP_SETTINGS, MIDI_EFFECT, NAMED, patcher
+from stylebridge.bridge.osc import protocol
+from stylebridge.max4live import DEVICE, SCRIPT
+from stylebridge.max4live.panel import FIRST_STYLES, KEYS, ROLES, TONICS, panel
+from stylebridge.max4live.patcher import CLIP_SETTINGS, MIDI_EFFECT, NAMED, patcher
 
 SOURCES = tuple(
     Path(__file__).with_name("script") / f"{name}.js"
@@ -70,7 +70,7 @@ def build_script() -> bytes:
         "SETTINGS": {control: _initial(control) for control in CLIP_SETTINGS},
     }
     parts = [
-        "// Built by `python -m max4live.build` from max4live/script. Edit those files.\n",
+        "// Built by `python -m stylebridge.max4live.build` from max4live/script. Edit there.\n",
         *(f"var {name} = {json.dumps(value, indent=1)};\n" for name, value in constants.items()),
         *(source.read_text("ascii") for source in SOURCES),
     ]

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import platformdirs
 
-from engine.errors import Refusal
-from max4live import DEVICE, SCRIPT
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.max4live import DEVICE, SCRIPT
 
 IN_LIBRARY = Path("Presets", "MIDI Effects", "Max MIDI Effect", "Stylebridge")
 _NAME_A_FOLDER = "name a folder: stylebridge install-device FOLDER"
@@ -24,7 +24,7 @@ def install_device(folder: Path | None) -> Path:
             partial.write_bytes(source.read_bytes())
             partial.replace(folder / source.name)
     except OSError as error:
-        raise Refusal(
+        raise StylebridgeError(
             "bad_value",
             f"Cannot install in {folder}: {error.strerror}. Mend that, or {_NAME_A_FOLDER}",
         ) from error
@@ -41,12 +41,14 @@ def user_library(platform: str) -> Path:
         preferences = ableton.glob("Live */Preferences/Library.cfg")
         usual = platformdirs.user_documents_path()  # OneDrive often moves it
     else:
-        raise Refusal("bad_value", f"Live runs on macOS and Windows. Here, {_NAME_A_FOLDER}")
+        raise StylebridgeError(
+            "bad_value", f"Live runs on macOS and Windows. Here, {_NAME_A_FOLDER}"
+        )
     newest_first = sorted(preferences, key=lambda file: file.stat().st_mtime, reverse=True)
     named = filter(None, map(_library_named_in, newest_first))
     library = next(named, usual / "Ableton" / "User Library")
     if not library.is_dir():
-        raise Refusal(
+        raise StylebridgeError(
             "bad_value",
             f"Live's User Library is not at {library}. Open Live once, connect the drive that "
             f"holds the library, or {_NAME_A_FOLDER}",

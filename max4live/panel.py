@@ -2,9 +2,9 @@
 
 from typing import cast
 
-from bridge.osc import protocol
-from max4live import boxes
-from max4live.boxes import Box
+from stylebridge.bridge.osc import protocol
+from stylebridge.max4live import boxes
+from stylebridge.max4live.boxes import Box
 
 WIDTH, HEIGHT = 654, 169
 

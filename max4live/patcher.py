@@ -3,10 +3,10 @@
 from itertools import pairwise
 from typing import Any
 
-from bridge.osc import protocol
-from max4live import SCRIPT, boxes
-from max4live.boxes import Box, max_object
-from max4live.panel import HEIGHT, TITLES, WIDTH, panel
+from stylebridge.bridge.osc import protocol
+from stylebridge.max4live import SCRIPT, boxes
+from stylebridge.max4live.boxes import Box, max_object
+from stylebridge.max4live.panel import HEIGHT, TITLES, WIDTH, panel
 
 NAMED = "named"  # comes before a stored style name
 MIDI_EFFECT = b"mmmm"

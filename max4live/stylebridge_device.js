@@ -1,4 +1,4 @@
-// Built by `python -m max4live.build` from max4live/script. Edit those files.
+// Built by `python -m stylebridge.max4live.build` from max4live/script. Edit there.
 
 var PROTOCOL = {
  "version": 1,

@@ -5,8 +5,8 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-from bridge.bench.processes import EngineProcess
-from bridge.osc.client import Client
+from stylebridge.bridge.bench.processes import EngineProcess
+from stylebridge.bridge.osc.client import Client
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.notes import Clip, Floats
-from engine.vae.design import PAPER_STYLES, PAPER_TEMPERATURE
-from engine.vae.network import Vae
-from engine.vae.pens import Pen
-from engine.vae.stages import eager_codec
-from engine.vae.tokens import END, to_tokens
+from stylebridge.engine.models.vae.design import PAPER_STYLES, PAPER_TEMPERATURE
+from stylebridge.engine.models.vae.network import Vae
+from stylebridge.engine.models.vae.samplers import Pen
+from stylebridge.engine.models.vae.stages import eager_codec
+from stylebridge.engine.models.vae.tokens import END, to_tokens
+from stylebridge.engine.music.clip import Clip, Floats
 
 
 class _CountingPen(Pen):

@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from bridge.bench.material import BARS, Music, size_name
-from bridge.bench.processes import COMMAND
-from bridge.bench.rig import Rig
-from bridge.bench.tasks import IN, TASKS, Task
-from bridge.cli.tables import Table
-from engine.errors import Refusal
-from engine.midifile import clip_file
-from engine.notes import Clip
+from stylebridge.bridge.bench.material import BARS, Music, size_name
+from stylebridge.bridge.bench.processes import COMMAND
+from stylebridge.bridge.bench.rig import Rig
+from stylebridge.bridge.bench.tasks import IN, TASKS, Task
+from stylebridge.bridge.cli.tables import Table
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.midi.file import clip_file
+from stylebridge.engine.music.clip import Clip
 
 _log = logging.getLogger(__name__)
 _PAUSE_SECONDS = 0.005  # requests from a musician never find the caches hot
@@ -51,8 +51,8 @@ def measure(rig: Rig, music: Music, repeats: int, jobs: tuple[str, ...]) -> dict
                 tables[_OSC][name][size] = np.median(times)
                 if size in music.short:
                     tables[_P95][name][size] = np.percentile(times, 95)
-        except Refusal as refusal:
-            _log.warning("Left out. %s", refusal)
+        except StylebridgeError as error:
+            _log.warning("Left out. %s", error)
             continue
         for size, clips in chosen.items():
             cold = _cold(rig, task, clips[0], few if size in music.short else 1)
@@ -93,7 +93,7 @@ def _run(words: list[str], folder: Path) -> tuple[float, float]:
                 peak = max(peak, process.memory_info().rss)
             time.sleep(0.002)
     if process.returncode:
-        raise Refusal("internal", f"`stylebridge {' '.join(words)}` failed.")
+        raise StylebridgeError("internal", f"`stylebridge {' '.join(words)}` failed.")
     return 1000 * (time.perf_counter() - started), peak / 1e6
 
 
@@ -110,7 +110,7 @@ def _growth(tables: dict[str, Table]) -> Table:
 
 def _beside_the_paper(rig: Rig, transfers: dict[str, Task], music: Music, count: int) -> Table:
     """They take turns, clip by clip, and the paper's writes as many notes as ours just did."""
-    from bridge.bench.baseline import paper_transfer
+    from stylebridge.bridge.bench.baseline import paper_transfer
 
     table: Table = {}
     paper = paper_transfer()

@@ -13,18 +13,18 @@ from dataclasses import asdict
 
 import numpy as np
 
-from bridge.bench.bandstand import Bandstand, wait_until
-from bridge.bench.material import mixed_messages, strokes, tune
-from bridge.bench.processes import PYTHON
-from bridge.bench.rig import Rig
-from bridge.cli.tables import Table
-from bridge.midi.messages import NOTE_OFF, NOTE_ON, Bytes, kind_of
-from bridge.midi.state import Wiring
-from bridge.osc.client import Client
-from engine.errors import Refusal
-from engine.notes import BEAT, Clip
-from engine.smf.parts import DRUM_CHANNEL
-from engine.takes import Take
+from stylebridge.bridge.bench.loopback_ports import LoopbackPorts, wait_until
+from stylebridge.bridge.bench.material import mixed_messages, strokes, tune
+from stylebridge.bridge.bench.processes import PYTHON
+from stylebridge.bridge.bench.rig import Rig
+from stylebridge.bridge.cli.tables import Table
+from stylebridge.bridge.midi.messages import NOTE_OFF, NOTE_ON, Bytes, kind_of
+from stylebridge.bridge.midi.state import Wiring
+from stylebridge.bridge.osc.client import Client
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.midi.parts import DRUM_CHANNEL
+from stylebridge.engine.music.clip import BEAT, Clip
+from stylebridge.engine.options import Options
 
 _log = logging.getLogger(__name__)
 _SECONDS_A_BEAT = 0.25
@@ -71,7 +71,7 @@ def _part(random: np.random.Generator, notes: int) -> Part:
     return [(tick / BEAT * _SECONDS_A_BEAT, bytes_) for tick, bytes_ in strokes(Clip(played, 0))]
 
 
-def _play(stand: Bandstand, part: Part) -> list[float]:
+def _play(stand: LoopbackPorts, part: Part) -> list[float]:
     """When each message was sent. `stand.heard` then has what came back."""
     stand.heard.clear()
     started, sent = time.perf_counter(), []
@@ -82,10 +82,12 @@ def _play(stand: Bandstand, part: Part) -> list[float]:
     return sent
 
 
-def _port_to_port(stand: Bandstand, part: Part) -> dict[str, float]:
+def _port_to_port(stand: LoopbackPorts, part: Part) -> dict[str, float]:
     sent = _play(stand, part)
     if len(stand.heard) != len(sent):
-        raise Refusal("no_midi", f"{len(sent)} messages went out; {len(stand.heard)} came back.")
+        raise StylebridgeError(
+            "no_midi", f"{len(sent)} messages went out; {len(stand.heard)} came back."
+        )
     delays = [
         heard - when
         for when, (heard, message) in zip(sent, stand.heard, strict=True)
@@ -106,7 +108,7 @@ def _transfers(rig: Rig, clip: Clip) -> Iterator[None]:
 
     def keep_busy() -> None:
         with Client(rig.engine.port) as client:
-            take = Take(client.styles("transfer")[0])
+            take = Options(client.styles("transfer")[0])
             while not done.is_set():
                 client.transfer(clip, take)
 
@@ -120,10 +122,10 @@ def _transfers(rig: Rig, clip: Clip) -> Iterator[None]:
 
 
 @contextmanager
-def _plain_wire(api: str | None) -> Iterator[Bandstand]:
-    with closing(Bandstand(api)) as stand:
+def _plain_wire(api: str | None) -> Iterator[LoopbackPorts]:
+    with closing(LoopbackPorts(api)) as stand:
         wiring = json.dumps(asdict(Wiring(api, stand.keyboard, stand.synthesiser)))
-        command = [*PYTHON, "bridge.bench.through", wiring]
+        command = [*PYTHON, "stylebridge.bridge.bench.through", wiring]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as wire:
             assert wire.stdout
             wire.stdout.readline()
@@ -131,7 +133,7 @@ def _plain_wire(api: str | None) -> Iterator[Bandstand]:
             yield stand
 
 
-def _soak(rig: Rig, stand: Bandstand, messages: Sequence[Bytes]) -> Table:
+def _soak(rig: Rig, stand: LoopbackPorts, messages: Sequence[Bytes]) -> Table:
     """Memory is read after a tenth, by when every channel's player exists, and at the end."""
     heard: list[Bytes] = []
     megabytes, tenth = [], len(messages) // 10

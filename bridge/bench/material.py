@@ -7,10 +7,10 @@ from pathlib import Path
 import mido
 import numpy as np
 
-from engine.errors import Refusal
-from engine.lines import top_line
-from engine.midifile import read_song
-from engine.notes import BEAT, Clip, make_notes, time_order
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes, time_order
+from stylebridge.engine.music.lines import top_line
 
 BARS = (4, 64, 1024)
 _BAR = 4 * BEAT
@@ -61,8 +61,8 @@ def from_files(paths: Sequence[Path]) -> Music:
         try:
             clip = read_song(path).clip
             clip.check()
-        except Refusal as refusal:
-            raise Refusal(refusal.code, f"{path}: {refusal}") from refusal
+        except StylebridgeError as error:
+            raise StylebridgeError(error.code, f"{path}: {error}") from error
         (music.short if clip.length <= 16 * _BAR else music.long)[str(path)] = [clip]
     return music
 

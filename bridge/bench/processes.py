@@ -12,10 +12,10 @@ from typing import Self
 
 import psutil
 
-from engine.errors import Refusal
+from stylebridge.engine.errors import StylebridgeError
 
 PYTHON = (sys.executable, "-P", "-m")
-COMMAND = (*PYTHON, "bridge")
+COMMAND = (*PYTHON, "stylebridge.bridge")
 
 
 class EngineProcess:
@@ -29,7 +29,9 @@ class EngineProcess:
         ready = re.search(r":(\d+)\.", self.process.stdout.readline())
         if not ready:
             self.stop()
-            raise Refusal("no_engine", "The engine did not start. `stylebridge serve` says why.")
+            raise StylebridgeError(
+                "no_engine", "The engine did not start. `stylebridge serve` says why."
+            )
         self.port = int(ready[1])
 
     def __enter__(self) -> Self:
@@ -68,7 +70,7 @@ def jack_server(period: int = 256) -> Iterator[None]:
         deadline = time.monotonic() + 30
         while subprocess.run(["jack_lsp"], capture_output=True).returncode:
             if server.poll() is not None or time.monotonic() > deadline:
-                raise Refusal("no_midi", f"JACK did not start: {command}")
+                raise StylebridgeError("no_midi", f"JACK did not start: {command}")
             time.sleep(0.05)
         yield
     finally:

@@ -8,7 +8,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import Self
 
-from bridge.osc.packets import MAX_UDP_BYTES, Address
+from stylebridge.bridge.osc.packets import MAX_UDP_BYTES, Address
 
 
 class Relay:

@@ -9,11 +9,11 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bridge.bench.bandstand import Bandstand, wait_until
-from bridge.bench.processes import EngineProcess, jack_server
-from bridge.cli.tables import Table
-from bridge.osc.client import Client
-from engine.errors import Refusal
+from stylebridge.bridge.bench.loopback_ports import LoopbackPorts, wait_until
+from stylebridge.bridge.bench.processes import EngineProcess, jack_server
+from stylebridge.bridge.cli.tables import Table
+from stylebridge.bridge.osc.client import Client
+from stylebridge.engine.errors import StylebridgeError
 
 _log = logging.getLogger(__name__)
 _IDLE_SECONDS = 8  # the system counts CPU time in hundredths of a second
@@ -25,7 +25,7 @@ class Rig:
     api: str | None
     engine: EngineProcess
     client: Client
-    stand: Bandstand | None
+    stand: LoopbackPorts | None
     ready_seconds: float
     ready_megabytes: float
 
@@ -59,8 +59,8 @@ def open_rig(weights: Path, api: str | None) -> Iterator[Rig]:
     with ExitStack() as stack:
         try:
             stand, api = _open_stand(stack, api)
-        except Refusal as refusal:
-            _log.warning("Live play is not measured. %s", refusal)
+        except StylebridgeError as error:
+            _log.warning("Live play is not measured. %s", error)
             stand = None
         options = ["--weights", str(weights), *(["--midi-api", api] if api else [])]
         if stand:
@@ -69,17 +69,17 @@ def open_rig(weights: Path, api: str | None) -> Iterator[Rig]:
         engine = stack.enter_context(EngineProcess(*options))
         client = stack.enter_context(Client(engine.port))
         if not wait_until(lambda: client.ask("status")["midi"] != "waiting"):
-            raise Refusal("no_midi", client.ask("status")["sentence"])
+            raise StylebridgeError("no_midi", client.ask("status")["sentence"])
         ready = time.perf_counter() - started
         yield Rig(weights, api, engine, client, stand, ready, engine.megabytes())
 
 
-def _open_stand(stack: ExitStack, api: str | None) -> tuple[Bandstand, str | None]:
+def _open_stand(stack: ExitStack, api: str | None) -> tuple[LoopbackPorts, str | None]:
     try:
-        return stack.enter_context(closing(Bandstand(api))), api
-    except Refusal:
+        return stack.enter_context(closing(LoopbackPorts(api))), api
+    except StylebridgeError:
         if api not in (None, "UNIX_JACK") or not shutil.which("jackd"):
             raise
     _log.info("No MIDI system answers, so live play is measured on a JACK server of its own.")
     stack.enter_context(jack_server())
-    return stack.enter_context(closing(Bandstand("UNIX_JACK"))), "UNIX_JACK"
+    return stack.enter_context(closing(LoopbackPorts("UNIX_JACK"))), "UNIX_JACK"

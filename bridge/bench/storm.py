@@ -11,15 +11,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bridge.bench.errands import Errand, errands, make, outcome
-from bridge.bench.material import tune
-from bridge.bench.processes import EngineProcess
-from bridge.bench.relay import Relay
-from bridge.cli.tables import Table
-from bridge.jobs import LocalEngine
-from bridge.osc.client import Client
-from engine.errors import Refusal
-from engine.takes import Take
+from stylebridge.bridge.bench.material import tune
+from stylebridge.bridge.bench.processes import EngineProcess
+from stylebridge.bridge.bench.relay import Relay
+from stylebridge.bridge.bench.workload import Request, errands, make, outcome
+from stylebridge.bridge.cli.tables import Table
+from stylebridge.bridge.jobs import LocalEngine
+from stylebridge.bridge.osc.client import Client
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.options import Options
 
 _log = logging.getLogger(__name__)
 CLIENTS, SHARE = 8, 0.05
@@ -35,8 +35,8 @@ def measure(weights: Path, count: int, seed: int, long_bars: int = _LONG_BARS) -
     menus = [
         list(errands(local, random, number)) for number in range(min(CLIENTS, 1 + count // 200))
     ]
-    take = Take(local.styles("transfer")[0])
-    long = Errand.of(local, partial(make, "transfer", tune(random, long_bars), take))
+    take = Options(local.styles("transfer")[0])
+    long = Request.of(local, partial(make, "transfer", tune(random, long_bars), take))
     _log.info("Sending %s requests.", f"{count:,}")
     with EngineProcess("--no-midi", "--weights", str(weights)) as engine:
         storm = _Storm(engine, count)
@@ -63,7 +63,7 @@ class _Storm:
         self._seconds: dict[str, list[float]] = {}
         self._megabytes: list[float] = []
 
-    def be_a_client(self, menu: list[Errand], count: int, random: np.random.Generator) -> None:
+    def be_a_client(self, menu: list[Request], count: int, random: np.random.Generator) -> None:
         while count and not self.over.is_set():  # each turn is one life, on a port of its own
             life = min(int(random.geometric(_DEATHS)), count)
             count -= life
@@ -76,14 +76,17 @@ class _Storm:
                         self._send(menu[choice], client, f"short, {beside}")
                         self._note_memory()
                 relay.fuse = 8  # an `open`, and a few of some thirty chunks
-                with Client(relay.port, patience=0.3, resend=0.1) as doomed, suppress(Refusal):
-                    doomed.transfer(tune(random, 64), Take("bach"))
+                with (
+                    Client(relay.port, patience=0.3, resend=0.1) as doomed,
+                    suppress(StylebridgeError),
+                ):
+                    doomed.transfer(tune(random, 64), Options("bach"))
             with self._lock:
                 self._tally.update({f"datagrams {what}": n for what, n in relay.counts.items()})
                 self._tally["clients that died uploading"] += 1
                 self._largest = max(self._largest, relay.largest)
 
-    def ask_for_long_jobs(self, errand: Errand) -> None:
+    def ask_for_long_jobs(self, errand: Request) -> None:
         jobs = min(_LONG_JOBS, 1 + self._count // 1000)
         with Client(self._engine.port, patience=_PATIENCE_SECONDS) as client:
             for number in range(jobs):
@@ -94,7 +97,7 @@ class _Storm:
                 self._send(errand, client, "long")
                 self._long_running = False
 
-    def _send(self, errand: Errand, client: Client, kind: str) -> None:
+    def _send(self, errand: Request, client: Client, kind: str) -> None:
         started = time.perf_counter()
         answer = outcome(partial(errand.run, client))
         right, error, wrong, silence = _VERDICTS

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from bridge.osc.client import Client
-from engine.corpus import PHRASE_STYLES
-from engine.notes import Clip
-from engine.takes import MODELS, Take
+from stylebridge.bridge.osc.client import Client
+from stylebridge.engine.music.clip import Clip
+from stylebridge.engine.options import MODELS, Options
+from stylebridge.engine.training.corpus import PHRASE_STYLES
 
 IN, OUT = "in.mid", "out"
 
@@ -19,7 +19,7 @@ class Task:
     takes_clip: bool = True
 
 
-def _making(job: str, command: str, take: Take) -> Task:
+def _making(job: str, command: str, take: Options) -> Task:
     def request(client: Client, clip: Clip, seed: int) -> Clip:
         target = _fourth_up(clip) if job == "morph" else None
         source = replace(clip, notes=clip.notes[:0]) if job == "generate" else clip
@@ -42,14 +42,16 @@ def _touching(style: str, option: str = "", live: bool = False, model: str = "au
 
 
 TASKS = {
-    **{f"transfer to {s}": _making("transfer", f"{IN} --to {s}", Take(s)) for s in PHRASE_STYLES},
     **{
-        f"vae to {s}": _making("transfer", f"{IN} --to {s} --model vae", Take(s, model="vae"))
+        f"transfer to {s}": _making("transfer", f"{IN} --to {s}", Options(s)) for s in PHRASE_STYLES
+    },
+    **{
+        f"vae to {s}": _making("transfer", f"{IN} --to {s} --model vae", Options(s, model="vae"))
         for s in ("bach", "pop")
     },
-    **{f"generate {s}": _making("generate", f"--style {s}", Take(s)) for s in PHRASE_STYLES},
-    "vary": _making("vary", f"{IN} --amount 0.5", Take("", 0.5)),
-    "morph": _making("morph", f"{IN} {IN} --steps 1", Take("", 0.5)),
+    **{f"generate {s}": _making("generate", f"--style {s}", Options(s)) for s in PHRASE_STYLES},
+    "vary": _making("vary", f"{IN} --amount 0.5", Options("", 0.5)),
+    "morph": _making("morph", f"{IN} {IN} --steps 1", Options("", 0.5)),
     "classify": Task(lambda client, clip, _: client.classify(clip), f"classify {IN}"),
     "dynamics to jazz": _touching("jazz"),
     "dynamics to drums": _touching("drums"),

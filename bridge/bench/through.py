@@ -1,11 +1,11 @@
-"""A plain pass-through, to time the engine against: `python -m bridge.bench.through WIRING`."""
+"""A plain pass-through, to time the engine against. Its argument is the wiring."""
 
 import json
 import os
 import sys
 
-from bridge.midi.ports import Ports, open_clients
-from bridge.midi.state import Wiring
+from stylebridge.bridge.midi.ports import Ports, open_clients
+from stylebridge.bridge.midi.state import Wiring
 
 if __name__ == "__main__":
     wiring = Wiring(**json.loads(sys.argv[1]))

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from bridge.cli import (
+from stylebridge.bridge.cli import (
     bench,
     device,
     doctor,
-    invent,
+    generate,
     learn,
     login,
     models,
@@ -19,7 +19,7 @@ from bridge.cli import (
     serve,
     styles,
 )
-from bridge.faults import as_refusal
+from stylebridge.bridge.faults import as_error
 
 
 class _Group(click.Group):
@@ -29,7 +29,7 @@ class _Group(click.Group):
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:
-            raise click.ClickException(str(as_refusal(error))) from error
+            raise click.ClickException(str(as_error(error))) from error
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
@@ -39,8 +39,7 @@ class _Group(click.Group):
 def main(context: click.Context, debug: bool) -> None:
     """Your tune as a Bach chorale, your playing with a jazz pianist's touch."""
     logging.basicConfig(format="%(message)s")
-    for package in ("bridge", "engine"):
-        logging.getLogger(package).setLevel(logging.DEBUG if debug else logging.INFO)
+    logging.getLogger("stylebridge").setLevel(logging.DEBUG if debug else logging.INFO)
     if context.invoked_subcommand not in ("train", "evaluate"):
         # NumPy's thread pool would spin beside the DAW's audio, for arrays too small to use it.
         for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
@@ -50,10 +49,10 @@ def main(context: click.Context, debug: bool) -> None:
 for _command in (
     music.transfer,
     music.dynamics,
-    invent.generate,
-    invent.vary,
-    invent.morph,
-    invent.classify,
+    generate.generate,
+    generate.vary,
+    generate.morph,
+    generate.classify,
     plot.plot,
     styles.styles,
     learn.learn,

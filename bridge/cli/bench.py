@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from bridge.cli.options import json_option, midi_api_option, weights_option
-from bridge.cli.tables import Table, show
-from bridge.signals import on_quit
+from stylebridge.bridge.cli.options import json_option, midi_api_option, weights_option
+from stylebridge.bridge.cli.tables import Table, show
+from stylebridge.bridge.signals import on_quit
 
 
 @click.command()
@@ -62,12 +62,12 @@ def bench(
     as_json: bool,
 ) -> None:
     """Time an engine of its own, on FILES or on clips that it makes up."""
-    from bridge.bench import clips, live, material
-    from bridge.bench.rig import open_rig
+    from stylebridge.bridge.bench import clips, live, material
+    from stylebridge.bridge.bench.rig import open_rig
 
     on_quit(lambda: sys.exit(1))  # so that its engine and JACK server end with it
     if storm:
-        from bridge.bench.storm import measure
+        from stylebridge.bridge.bench.storm import measure
 
         return show(measure(weights, storm, seed), as_json)
     music = material.from_files(files) if files else material.made_up(seed, repeats)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bridge.cli.options import Command, Number, Option, engine_option, weights_option
-from bridge.osc.protocol import REQUESTS, TICKS_PER_BEAT
-from bridge.osc.shapes import as_sent
-from engine.keys import Key
-from engine.takes import ROLES, TEMPERATURE, Take
+from stylebridge.bridge.cli.options import Command, Number, Option, engine_option, weights_option
+from stylebridge.bridge.osc.protocol import REQUESTS, TICKS_PER_BEAT
+from stylebridge.bridge.osc.shapes import as_sent
+from stylebridge.engine.music.key import Key
+from stylebridge.engine.options import ROLES, TEMPERATURE, Options
 
 if TYPE_CHECKING:
-    from engine.midifile import Song
-    from engine.notes import Clip
+    from stylebridge.engine.midi.file import Song
+    from stylebridge.engine.music.clip import Clip
 
 NUMBERS = {option.name: Number(option) for option in REQUESTS["transfer"].options}
 FILE = click.Path(readable=False, path_type=Path)
@@ -63,16 +63,16 @@ def amount_option(default: float, about: str) -> Option:
     )
 
 
-def read_take(options: dict[str, Any]) -> Take:
+def read_take(options: dict[str, Any]) -> Options:
     """Numbers are cut to what OSC carries, so that `--engine` changes nothing."""
-    given = {field.name: options[field.name] for field in fields(Take) if field.name in options}
+    given = {field.name: options[field.name] for field in fields(Options) if field.name in options}
     given |= {name: as_sent(value) for name, value in given.items() if isinstance(value, float)}
-    return replace(Take(""), **given)
+    return replace(Options(""), **given)
 
 
 def read_clip(path: Path, options: dict[str, Any], drums: bool = False) -> "tuple[Song, Clip]":
     """The file, and as much of its clip as OSC carries."""
-    from engine.midifile import read_song
+    from stylebridge.engine.midi.file import read_song
 
     song = read_song(path).drums() if drums else read_song(path)
     song.clip.check(drums)

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from bridge.checkup import REINSTALL, Finding
-from bridge.cli.options import midi_api_option, weights_option
-from bridge.faults import as_refusal
-from bridge.osc.protocol import DEFAULT_PORT
+from stylebridge.bridge.cli.options import midi_api_option, weights_option
+from stylebridge.bridge.doctor import REINSTALL, Finding
+from stylebridge.bridge.faults import as_error
+from stylebridge.bridge.osc.protocol import DEFAULT_PORT
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAULT": "red"}
 
@@ -32,9 +32,9 @@ _COLOURS = {"ok": "green", "note": "yellow", "FAULT": "red"}
 @weights_option
 def doctor(port: int | None, folder: Path | None, midi_api: str | None, weights: Path) -> None:
     """Check the models, engine, MIDI and device, and say how to mend each."""
-    from bridge.checkup import device, midi, models, running
-    from bridge.console import printable
-    from bridge.login.launchers import find_launcher
+    from stylebridge.bridge.console import printable
+    from stylebridge.bridge.doctor import device, midi, models, running
+    from stylebridge.bridge.login.launchers import find_launcher
 
     if not port and (start := find_launcher().read_if_sound()):
         port = int(start.option("--port") or DEFAULT_PORT)
@@ -67,4 +67,4 @@ def _findings(check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
     except ImportError as error:
         yield Finding("FAULT", f"A part of Stylebridge cannot load ({error}). {REINSTALL}")
     except Exception as error:
-        yield Finding("FAULT", as_refusal(error).sentence)
+        yield Finding("FAULT", as_error(error).sentence)

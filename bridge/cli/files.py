@@ -10,8 +10,8 @@ from pathlib import Path
 
 import click
 
-from bridge.faults import as_refusal
-from engine.errors import Refusal
+from stylebridge.bridge.faults import as_error
+from stylebridge.engine.errors import StylebridgeError
 
 _HOPELESS = ("unknown_style", "no_engine", "bad_weights", "bad_version")  # for every other file too
 
@@ -25,7 +25,9 @@ class Output:
 
 def is_folder(out: str, results: int) -> bool:
     if results > 1 and Path(out).is_file():
-        raise Refusal("bad_file", f"{out} is a file. For several results, -o names a folder.")
+        raise StylebridgeError(
+            "bad_file", f"{out} is a file. For several results, -o names a folder."
+        )
     return results > 1 or Path(out).is_dir() or out.endswith(("/", os.sep))
 
 
@@ -53,7 +55,7 @@ def write_each(inputs: Sequence[Path], outputs: Iterable[Output]) -> None:
             data, target = output.make(), output.path
             # Resolved first: `new/../in.mid` cannot be looked up, yet names an input.
             if reason := protected.get(_identity(target.resolve())):
-                raise Refusal("bad_file", f"{target} is {reason}. Choose another -o.")
+                raise StylebridgeError("bad_file", f"{target} is {reason}. Choose another -o.")
             write_whole(target, data)
             protected[_identity(target.resolve())] = "the result of another input of the same name"
             click.echo(click.format_filename(target))
@@ -67,10 +69,10 @@ def reporting(source: Path | None, failed: set[Path | None]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        refusal = as_refusal(error)
-        if source is None or refusal.code in _HOPELESS or isinstance(error, BrokenPipeError):
+        error = as_error(error)
+        if source is None or error.code in _HOPELESS or isinstance(error, BrokenPipeError):
             raise
-        click.echo(f"{click.format_filename(source)}: {refusal}", err=True)
+        click.echo(f"{click.format_filename(source)}: {error}", err=True)
         failed.add(source)
 
 
@@ -86,7 +88,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 def write_whole(target: Path, data: bytes) -> None:
     final = target.resolve()
     if any(path.exists() and not path.is_file() for path in (target, final)):
-        raise Refusal("bad_file", f"{target} is not a plain file. Choose another -o.")
+        raise StylebridgeError("bad_file", f"{target} is not a plain file. Choose another -o.")
     draft = final.with_name(f".stylebridge-{secrets.token_hex(4)}")
     try:
         final.parent.mkdir(parents=True, exist_ok=True)
@@ -99,8 +101,10 @@ def write_whole(target: Path, data: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except (FileExistsError, NotADirectoryError) as error:
-        raise Refusal(
+        raise StylebridgeError(
             "bad_file", f"{target} cannot be written: one of its folders is a file."
         ) from error
     except OSError as error:
-        raise Refusal("bad_file", f"{target} cannot be written: {error.strerror}.") from error
+        raise StylebridgeError(
+            "bad_file", f"{target} cannot be written: {error.strerror}."
+        ) from error

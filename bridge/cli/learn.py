@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bridge.cli.files import write_whole
-from bridge.cli.models import load_with_extra
-from bridge.cli.options import FOLDER, weights_option
-from bridge.cli.styles import replace_option
-from engine.learning.names import style_name
-from engine.takes import MAX_SEED
+from stylebridge.bridge.cli.files import write_whole
+from stylebridge.bridge.cli.models import load_with_extra
+from stylebridge.bridge.cli.options import FOLDER, weights_option
+from stylebridge.bridge.cli.styles import replace_option
+from stylebridge.engine.options import MAX_SEED
+from stylebridge.engine.styles.names import style_name
 
 if TYPE_CHECKING:
-    from engine.learning.folder import Material
-    from engine.learning.phrasing import PhraseScore
-    from engine.learning.playing import TouchScore
-    from engine.learning.study import Outcome
+    from stylebridge.engine.training.fine_tuning.folder import Material
+    from stylebridge.engine.training.fine_tuning.learn import Outcome
+    from stylebridge.engine.training.fine_tuning.phrase_style import PhraseScore
+    from stylebridge.engine.training.fine_tuning.touch import TouchScore
 
 _BAR = "{desc:21}{percentage:3.0f}% |{bar}| {remaining} left"
 
@@ -53,28 +53,28 @@ def learn(
     stylebridge learn mine ~/Music/Sketches
     stylebridge transfer tune.mid --to mine -o take.mid
     """
-    from engine.learning import shelf
+    from stylebridge.engine.styles import store
 
     name = style_name(name)
-    shelf.place_for(name, replace)
+    store.place_for(name, replace)
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would give another style each time
     try:
-        study = load_with_extra("engine.learning.study", "study")
+        study = load_with_extra("stylebridge.engine.training.fine_tuning.learn", "study")
         from tqdm import tqdm
 
-        from engine.learning.folder import read_folder
-        from engine.learning.tuning import Tuition
-        from engine.melody.finder import MelodyFinder
+        from stylebridge.engine.models.melody.finder import MelodyFinder
+        from stylebridge.engine.training.fine_tuning.folder import read_folder
+        from stylebridge.engine.training.fine_tuning.loop import FineTuning
 
         progress = partial(tqdm, bar_format=_BAR, mininterval=1)
         material = read_folder(folder, MelodyFinder(weights), role, progress)
         for remark in material.remarks:
             click.echo(click.format_filename(remark))
         material.check()
-        outcome = study(material, Tuition(weights, progress, seed, effort / 100))
+        outcome = study(material, FineTuning(weights, progress, seed, effort / 100))
     except KeyboardInterrupt:
         raise click.ClickException("Interrupted. No style was saved or changed.") from None
-    path = shelf.place_for(name, replace)  # another run may have taken the name meanwhile
+    path = store.place_for(name, replace)  # another run may have taken the name meanwhile
     write_whole(path, outcome.style.to_bytes())
     click.echo("\n".join(_report(material, outcome)))
     click.echo(f"Saved {name} as {click.format_filename(path)}")

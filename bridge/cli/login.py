@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from bridge.cli.serve import serve
+from stylebridge.bridge.cli.serve import serve
 
 _SERVE_OPTIONS = [option for option in serve.params if option.name != "log"]
 
@@ -27,9 +27,9 @@ def on(context: click.Context, /, **values: Any) -> None:
 
     Without options, an engine that starts at login already keeps its own, and is started afresh.
     """
-    from bridge.login.launchers import find_launcher
-    from bridge.login.start import Start
-    from bridge.login.switch import turn_on
+    from stylebridge.bridge.login.launchers import find_launcher
+    from stylebridge.bridge.login.start import Start
+    from stylebridge.bridge.login.switch import turn_on
 
     if values["port"] == 0:
         raise click.UsageError("Nothing could find an engine on --port 0. Name a port.")
@@ -47,8 +47,8 @@ def on(context: click.Context, /, **values: Any) -> None:
 @login.command()
 def off() -> None:
     """Stop that engine, and no longer start it at login."""
-    from bridge.login.launchers import find_launcher
-    from bridge.login.switch import turn_off
+    from stylebridge.bridge.login.launchers import find_launcher
+    from stylebridge.bridge.login.switch import turn_off
 
     launcher = find_launcher()
     start = launcher.read_if_sound()
@@ -61,9 +61,9 @@ def off() -> None:
 @login.command()
 def status() -> None:
     """Say whether the engine starts at login, and how."""
-    from bridge.login.launchers import find_launcher
-    from bridge.login.start import engine_processes, log_path
-    from bridge.login.switch import last_error
+    from stylebridge.bridge.login.launchers import find_launcher
+    from stylebridge.bridge.login.start import engine_processes, log_path
+    from stylebridge.bridge.login.switch import last_error
 
     if not (start := find_launcher().read()):
         click.echo("Off. `stylebridge login on` starts the engine now and at every login.")

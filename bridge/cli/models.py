@@ -8,32 +8,32 @@ from typing import Any
 
 import click
 
-from bridge.cli.files import write_whole
-from bridge.cli.options import FOLDER, json_option, weights_option
-from bridge.cli.tables import show
-from bridge.faults import missing_extra
-from engine.takes import MAX_SEED
-from engine.vae.design import SIZES, VARIANTS
+from stylebridge.bridge.cli.files import write_whole
+from stylebridge.bridge.cli.options import FOLDER, json_option, weights_option
+from stylebridge.bridge.cli.tables import show
+from stylebridge.bridge.faults import missing_extra
+from stylebridge.engine.models.vae.design import SIZES, VARIANTS
+from stylebridge.engine.options import MAX_SEED
 
 _TRAINERS = {
-    "arranger": ("engine.arranger.training", "train_arranger"),
-    "melody": ("engine.melody.training", "train_finder"),
-    "touch": ("engine.touch.training", "train_clip"),
-    "live": ("engine.touch.training", "train_live"),
-    "drums": ("engine.drums.training", "train_drums"),
-    "vae": ("engine.vae.training", "train_vae"),
-    "g2": ("engine.rolls.training", "train_g2"),
-    "cnn-lstm2": ("engine.rolls.training", "train_cnn_lstm2"),
-    "dense": ("engine.rolls.training", "train_dense"),
+    "arranger": ("stylebridge.engine.training.format1.recipe", "train_arranger"),
+    "melody": ("stylebridge.engine.training.melody", "train_finder"),
+    "touch": ("stylebridge.engine.training.performance.recipe", "train_clip"),
+    "live": ("stylebridge.engine.training.performance.recipe", "train_live"),
+    "drums": ("stylebridge.engine.training.performance.drum_recipe", "train_drums"),
+    "vae": ("stylebridge.engine.training.vae.recipe", "train_vae"),
+    "g2": ("stylebridge.engine.training.velocity_networks", "train_g2"),
+    "cnn-lstm2": ("stylebridge.engine.training.velocity_networks", "train_cnn_lstm2"),
+    "dense": ("stylebridge.engine.training.velocity_networks", "train_dense"),
 }
 _EVALUATORS = {  # the module, and the weights without which the job is left out of the default
-    "transfer": ("engine.evaluation.transfer", "arranger-read.onnx"),
-    "dynamics": ("engine.touch.evaluation", "touch.onnx"),
-    "drums": ("engine.drums.evaluation", "drums.onnx"),
-    "invention": ("engine.evaluation.invention", "vae-write.onnx"),
-    "vae": ("engine.evaluation.vae", "vae*.safetensors"),
-    "velocity-networks": ("engine.rolls.evaluation", "*-jazz.onnx"),
-    "learning": ("engine.evaluation.learning", ""),  # it needs a base model of its own
+    "transfer": ("stylebridge.engine.evaluation.transfer", "arranger-read.onnx"),
+    "dynamics": ("stylebridge.engine.evaluation.dynamics", "touch.onnx"),
+    "drums": ("stylebridge.engine.evaluation.drums", "drums.onnx"),
+    "invention": ("stylebridge.engine.evaluation.generation", "vae-write.onnx"),
+    "vae": ("stylebridge.engine.evaluation.vae", "vae*.safetensors"),
+    "velocity-networks": ("stylebridge.engine.evaluation.velocity_networks", "*-jazz.onnx"),
+    "learning": ("stylebridge.engine.evaluation.learning", ""),  # it needs a base model of its own
 }
 _TRAIN_EXTRA = ("matplotlib", "onnx", "safetensors", "sklearn", "torch", "tqdm")
 
@@ -61,7 +61,7 @@ def train(model: str, styles: str | None, **run: Any) -> None:
     if design and model != "vae":
         raise click.UsageError("--size, --variant and --fuse are for the VAE.")
     trainer = load_with_extra(*_TRAINERS[model])
-    from engine.training.loop import Run
+    from stylebridge.engine.training.loop import Run
 
     names = tuple(dict.fromkeys(filter(None, map(str.strip, (styles or "").split(",")))))
     trainer(Run(**run), **({"styles": names} if names else {}), **design)

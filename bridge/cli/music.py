@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from bridge.cli import clips
-from bridge.cli.files import convert_each
-from bridge.cli.options import Option, open_engine, style_option
-from engine.drums.styles import is_drums
-from engine.takes import MODELS
+from stylebridge.bridge.cli import clips
+from stylebridge.bridge.cli.files import convert_each
+from stylebridge.bridge.cli.options import Option, open_engine, style_option
+from stylebridge.engine.models.performance.drums.styles import is_drums
+from stylebridge.engine.options import MODELS
 
 
 def _restyling_options(job: str) -> Option:

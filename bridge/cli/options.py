@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bridge.midi.ports import APIS
-from bridge.osc.shapes import Field
-from engine.errors import Refusal
-from weights import SHIPPED
+from stylebridge.bridge.midi.ports import APIS
+from stylebridge.bridge.osc.shapes import Field
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.weights import SHIPPED
 
 if TYPE_CHECKING:
-    from bridge.jobs import LocalEngine
-    from bridge.osc.client import Client
+    from stylebridge.bridge.jobs import LocalEngine
+    from stylebridge.bridge.osc.client import Client
 
 Command = Callable[..., None]
 Option = Callable[[Command], Command]
@@ -30,8 +30,8 @@ class Number(click.ParamType[Any]):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         try:
             return self._field.read(click.FLOAT.convert(value, param, ctx))
-        except Refusal as refusal:
-            self.fail(refusal.sentence, param, ctx)
+        except StylebridgeError as error:
+            self.fail(error.sentence, param, ctx)
 
 
 def style_option(*names: str, **settings: Any) -> Option:
@@ -68,11 +68,11 @@ engine_option = click.option(
 
 def open_engine(port: int | None, weights: Path) -> "LocalEngine | Client":
     if port is None:
-        from bridge.jobs import LocalEngine
+        from stylebridge.bridge.jobs import LocalEngine
 
         return LocalEngine(weights)
     if weights != SHIPPED:
         raise click.UsageError("A running engine has its own weights: give --weights to `serve`.")
-    from bridge.osc.client import Client
+    from stylebridge.bridge.osc.client import Client
 
     return click.get_current_context().with_resource(Client(port))

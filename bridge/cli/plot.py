@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bridge.cli import clips
-from bridge.cli.files import Output, write_each
-from bridge.cli.options import open_engine, style_option
-from bridge.faults import missing_extra
-from engine.drums.styles import is_drums
-from engine.errors import Refusal
+from stylebridge.bridge.cli import clips
+from stylebridge.bridge.cli.files import Output, write_each
+from stylebridge.bridge.cli.options import open_engine, style_option
+from stylebridge.bridge.faults import missing_extra
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.performance.drums.styles import is_drums
 
 if TYPE_CHECKING:
-    from engine.notes import Clip, Ints
+    from stylebridge.engine.music.clip import Clip, Ints
 
 _KINDS = ("png", "svg", "pdf")
 _MOST_ROWS = 16
@@ -68,8 +68,8 @@ def plot(
             raise click.UsageError(sentence)
     if not find_spec("matplotlib"):
         raise missing_extra("plot", "matplotlib")
-    from engine.plots.piano_rolls import piano_rolls
-    from engine.plots.velocities import distributions
+    from stylebridge.engine.plots.piano_rolls import piano_rolls
+    from stylebridge.engine.plots.velocities import distributions
 
     titles, files = _titles(inputs), [_files(path) for path in inputs]
     if velocities and not styles:
@@ -94,7 +94,7 @@ def _titles(inputs: Sequence[Path]) -> list[str]:
 
 def _files(path: Path) -> list[Path]:
     """A file itself, or every MIDI file under a folder."""
-    from engine.corpus import MIDI_SUFFIXES
+    from stylebridge.engine.training.corpus import MIDI_SUFFIXES
 
     if not path.is_dir():
         return [path]
@@ -106,12 +106,14 @@ def _read(path: Path, drums: bool = False) -> "Clip":
     """The file's pitched notes, or its drums if they are asked for or are all that it has."""
     try:
         if path.is_dir():
-            raise Refusal("bad_file", "It is a folder. Name a file, or use --velocities alone.")
+            raise StylebridgeError(
+                "bad_file", "It is a folder. Name a file, or use --velocities alone."
+            )
         return clips.read_clip(path, {}, drums)[1]
-    except Refusal as refusal:
-        if refusal.code == "drums" and not drums:
+    except StylebridgeError as error:
+        if error.code == "drums" and not drums:
             return _read(path, drums=True)
-        raise Refusal(refusal.code, f"{click.format_filename(path)}: {refusal}") from refusal
+        raise StylebridgeError(error.code, f"{click.format_filename(path)}: {error}") from error
 
 
 def _velocities(path: Path, files: Sequence[Path]) -> "Ints":
@@ -122,12 +124,14 @@ def _velocities(path: Path, files: Sequence[Path]) -> "Ints":
     for file in files:
         try:
             found.append(_read(file).notes["velocity"].copy())
-        except Refusal as refusal:
+        except StylebridgeError as error:
             if file == path:
                 raise
-            click.echo(f"Skipped {refusal}", err=True)
+            click.echo(f"Skipped {error}", err=True)
     if not found:
-        raise Refusal("bad_file", f"{path} has no MIDI files with notes. Choose another folder.")
+        raise StylebridgeError(
+            "bad_file", f"{path} has no MIDI files with notes. Choose another folder."
+        )
     return np.concatenate(found)
 
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import click
 
-from bridge.cli.options import Number, midi_api_option, style_option, weights_option
-from bridge.midi.state import NO_CC, Settings, Wiring
-from bridge.osc.protocol import CONTROLLED, DEFAULT_PORT, REQUESTS
-from bridge.signals import on_quit
-from engine.errors import Refusal
-from engine.touch.styles import style_number
+from stylebridge.bridge.cli.options import Number, midi_api_option, style_option, weights_option
+from stylebridge.bridge.midi.state import NO_CC, Settings, Wiring
+from stylebridge.bridge.osc.protocol import CONTROLLED, DEFAULT_PORT, REQUESTS
+from stylebridge.bridge.signals import on_quit
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.performance.styles import style_number
 
 _NUMBERS = {option.name: Number(option) for option in REQUESTS["live/set"].options}
 
@@ -57,7 +57,7 @@ def _cc_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 def serve(log: Path | None, **options: Any) -> None:
     """Run the engine: OSC, and live play from Stylebridge In to Stylebridge Out."""
-    from bridge.console import open_console
+    from stylebridge.bridge.console import open_console
 
     with open_console(log) as say:
         _serve(say, **options)
@@ -72,8 +72,8 @@ def _serve(
     mpe: bool,
     **live: Any,
 ) -> None:
-    from bridge.midi.link import LiveLink
-    from bridge.residence import return_freed_memory, stay_responsive
+    from stylebridge.bridge.midi.link import LiveLink
+    from stylebridge.bridge.process_tuning import return_freed_memory, stay_responsive
 
     return_freed_memory()
     wiring = Wiring(live.pop("midi_api"), live.pop("midi_in"), live.pop("midi_out"))
@@ -89,8 +89,8 @@ def _serve(
         on_quit(sys.exit)
         if not no_midi:
             link.start(weights, wiring)  # first, so that both processes load at once
-        from bridge.jobs import LocalEngine
-        from bridge.osc.server import Server
+        from stylebridge.bridge.jobs import LocalEngine
+        from stylebridge.bridge.osc.server import Server
 
         engine = LocalEngine(weights)
         style_number(link.settings.style, engine.styles("live"))
@@ -119,7 +119,7 @@ def _listen(host: str, port: int) -> socket.socket:
             if error.errno == errno.EADDRINUSE
             else "Choose another --host or --port."
         )
-        raise Refusal(
+        raise StylebridgeError(
             "bad_port", f"Cannot listen on {host}:{port}: {error.strerror}. {advice}"
         ) from error
     return listener

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from bridge.cli.files import write_whole
-from bridge.cli.options import engine_option, open_engine, weights_option
-from bridge.osc.protocol import JOBS
-from engine.errors import Refusal
-from engine.learning.names import style_name
+from stylebridge.bridge.cli.files import write_whole
+from stylebridge.bridge.cli.options import engine_option, open_engine, weights_option
+from stylebridge.bridge.osc.protocol import JOBS
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.styles.names import style_name
 
 replace_option = click.option(
     "--replace", is_flag=True, help="Replace a learned style of this name."
@@ -26,21 +26,21 @@ def styles(context: click.Context, port: int | None, weights: Path) -> None:
     engine = open_engine(port, weights)
     for job in JOBS:
         click.echo(f"{job + ':':10}{' '.join(engine.styles(job))}")
-    from engine.learning import shelf
+    from stylebridge.engine.styles import store
 
-    for path in shelf.files():
-        if isinstance(jobs := jobs_of(path), Refusal):
+    for path in store.files():
+        if isinstance(jobs := jobs_of(path), StylebridgeError):
             click.echo(click.format_filename(f"Not in use: {jobs}"), err=True)
 
 
 @styles.command("list")
 def list_learned() -> None:
     """List the learned styles, with the files to send to a friend."""
-    from engine.learning import shelf
+    from stylebridge.engine.styles import store
 
-    for path in shelf.files():
+    for path in store.files():
         click.echo(click.format_filename(f"{path.stem.lower()}: {jobs_of(path)}\n  {path}"))
-    if not shelf.files():
+    if not store.files():
         click.echo("There are no learned styles. Make one with `stylebridge learn NAME FOLDER`.")
 
 
@@ -50,16 +50,16 @@ def list_learned() -> None:
 @replace_option
 def add(file: Path, name: str | None, replace: bool) -> None:
     """Add a style that someone sent you."""
-    from engine.learning import shelf
-    from engine.learning.stylefile import read_style
+    from stylebridge.engine.styles import store
+    from stylebridge.engine.styles.file import read_style
 
     read_style(file)
     try:
         name = style_name(file.stem if name is None else name)
-        path = shelf.place_for(name, replace)
-    except Refusal as refusal:
-        hint = " --name gives it one." if refusal.code == "bad_value" else ""
-        raise Refusal(refusal.code, f"{refusal}{hint}") from None
+        path = store.place_for(name, replace)
+    except StylebridgeError as error:
+        hint = " --name gives it one." if error.code == "bad_value" else ""
+        raise StylebridgeError(error.code, f"{error}{hint}") from None
     write_whole(path, file.read_bytes())
     click.echo(f"Added {name}, for {jobs_of(path)}.")
 
@@ -68,11 +68,11 @@ def add(file: Path, name: str | None, replace: bool) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Delete a learned style."""
-    from engine.learning import shelf
+    from stylebridge.engine.styles import store
 
-    paths = {path.stem.lower(): path for path in shelf.files()}
+    paths = {path.stem.lower(): path for path in store.files()}
     if name.lower() not in paths:
-        raise Refusal(
+        raise StylebridgeError(
             "unknown_style",
             f"{name[:40]!r} is not a learned style, and only those can be removed. "
             "`stylebridge styles list` shows them.",
@@ -81,16 +81,18 @@ def remove(name: str) -> None:
     click.echo(f"Removed {name.lower()}.")
 
 
-def jobs_of(path: Path) -> str | Refusal:
+def jobs_of(path: Path) -> str | StylebridgeError:
     """What a file on the shelf is good for, or why it is good for nothing."""
-    from engine.learning import shelf
-    from engine.learning.stylefile import read_style
+    from stylebridge.engine.styles import store
+    from stylebridge.engine.styles.file import read_style
 
     try:
         name = style_name(path.stem)
-        parts = read_style(path).facts
-        if not (stamp := shelf.find(name)) or stamp.path != path:
-            raise Refusal("too_large", f"{path.name} is one style too many. Remove another.")
-    except Refusal as refusal:
-        return refusal
-    return ", ".join(job for job, part in shelf.JOB_PARTS.items() if part in parts)
+        parts = read_style(path).metadata
+        if not (stamp := store.find(name)) or stamp.path != path:
+            raise StylebridgeError(
+                "too_large", f"{path.name} is one style too many. Remove another."
+            )
+    except StylebridgeError as error:
+        return error
+    return ", ".join(job for job, part in store.JOB_PARTS.items() if part in parts)

@@ -13,8 +13,8 @@ from pathlib import Path
 import platformdirs
 import psutil
 
-from bridge.login.start import Launcher, Start, engine_processes, run
-from engine.errors import Refusal
+from stylebridge.bridge.login.start import Launcher, Start, engine_processes, run
+from stylebridge.engine.errors import StylebridgeError
 
 
 def find_launcher() -> Launcher:
@@ -119,7 +119,7 @@ subprocess.Popen(
         windowless = Path(vars(sys)["_base_executable"]).with_name("pythonw.exe")
         line, registry = f'"{windowless}" -I "{self.entry}"', self._registry
         if len(line) > self._LONGEST:
-            raise Refusal(
+            raise StylebridgeError(
                 "no_launcher", f"Windows cannot start {windowless}. Give Python a shorter path."
             )
         with registry.CreateKey(registry.HKEY_CURRENT_USER, self._KEY) as key:

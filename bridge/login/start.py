@@ -13,9 +13,9 @@ from typing import Self
 import platformdirs
 import psutil
 
-from engine.errors import Refusal
+from stylebridge.engine.errors import StylebridgeError
 
-_SERVE = ("-P", "-m", "bridge", "serve")
+_SERVE = ("-P", "-m", "stylebridge.bridge", "serve")
 
 
 def log_path() -> Path:
@@ -82,12 +82,12 @@ class Launcher(ABC):
         try:
             return self.parse(self.entry.read_bytes())
         except Exception as error:  # the errors of plistlib and json share no base class
-            raise Refusal(
+            raise StylebridgeError(
                 "bad_file", f"{self.entry} is damaged. Run `stylebridge login on` again."
             ) from error
 
     def read_if_sound(self) -> Start | None:
-        with suppress(Refusal):
+        with suppress(StylebridgeError):
             return self.read()
         return None
 
@@ -99,7 +99,7 @@ def run(*command: str, check: bool = True) -> None:
     except FileNotFoundError:
         failure = "this computer has no such program"
     if failure and check:
-        raise Refusal(
+        raise StylebridgeError(
             "no_launcher",
             f"{command[0]} failed: {failure.rstrip('.')}. "
             "Add `stylebridge serve` to your desktop's startup programs instead.",

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from bridge.cli.files import write_whole
-from bridge.login.start import Launcher, Start, engine_processes, log_path
-from engine.errors import Refusal
+from stylebridge.bridge.cli.files import write_whole
+from stylebridge.bridge.login.start import Launcher, Start, engine_processes, log_path
+from stylebridge.engine.errors import StylebridgeError
 
 _LAUNCH_SECONDS, _READY_SECONDS, _STOP_SECONDS = 5, 120, 10
 
@@ -20,7 +20,7 @@ def turn_on(launcher: Launcher, start: Start) -> None:
     except BaseException:
         turn_off(launcher)
         if before:
-            with suppress(Refusal):
+            with suppress(StylebridgeError):
                 _install(launcher, before)
         raise
 
@@ -53,7 +53,9 @@ def _install(launcher: Launcher, contents: bytes) -> None:
     _wait(lambda: last_word() or not engine_processes(), _READY_SECONDS)
     if not (word := last_word()).startswith("Ready"):
         cause = word.removeprefix("Error: ") or "`stylebridge serve` shows why."
-        raise Refusal("no_engine", f"The engine did not start, so nothing is changed. {cause}")
+        raise StylebridgeError(
+            "no_engine", f"The engine did not start, so nothing is changed. {cause}"
+        )
 
 
 def _wait(condition: Callable[[], object], seconds: float) -> None:

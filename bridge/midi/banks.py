@@ -4,7 +4,7 @@ Styles come in banks, so that a knob or pad keeps its meaning when styles are ad
 no slip of it puts a drummer on the piano.
 """
 
-from engine.drums.styles import is_drums
+from stylebridge.engine.models.performance.drums.styles import is_drums
 
 _BANKS = 3
 

@@ -1,6 +1,6 @@
 """The beat, from MIDI clock."""
 
-from bridge.midi.messages import CLOCK, CONTINUE, SONG_POSITION, START, STOP, Bytes
+from stylebridge.bridge.midi.messages import CLOCK, CONTINUE, SONG_POSITION, START, STOP, Bytes
 
 _PULSES_A_BEAT = 24
 _PULSES_A_SIXTEENTH = 6

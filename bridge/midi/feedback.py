@@ -8,7 +8,7 @@ pitch alone, because a DAW's track changes their channel.
 import secrets
 from collections import defaultdict, deque
 
-from bridge.midi.messages import CLOCK, END_SYSEX, SYSEX, Bytes
+from stylebridge.bridge.midi.messages import CLOCK, END_SYSEX, SYSEX, Bytes
 
 _LAP_SECONDS = 0.08  # a loop through a DAW with a large buffer
 _PROOFS = 6

@@ -1,6 +1,6 @@
 """What is sounding at the output, so that it can always be released."""
 
-from bridge.midi.messages import (
+from stylebridge.bridge.midi.messages import (
     ALL_NOTES_OFF,
     CHANNELS,
     CONTROL,

@@ -1,6 +1,6 @@
 """Which parts a drum style plays."""
 
-from engine.smf.parts import DRUM_CHANNEL
+from stylebridge.engine.midi.parts import DRUM_CHANNEL
 
 _TOGETHER_SECONDS = 2.0
 

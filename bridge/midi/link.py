@@ -13,8 +13,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from bridge.midi.state import PortState, Report, Settings, Timing, Wiring
-from engine.errors import Refusal
+from stylebridge.bridge.midi.state import PortState, Report, Settings, Timing, Wiring
+from stylebridge.engine.errors import StylebridgeError
 
 _log = logging.getLogger(__name__)
 _ARRIVING_SECONDS = 2
@@ -64,7 +64,7 @@ class LiveLink:
         """Send `set`, `panic` or `timing`, and call `then` when it has been obeyed."""
         with self._lock:
             if len(self._unanswered) >= _MAX_UNANSWERED:
-                raise Refusal("busy", "Live play has not caught up. Try again shortly.")
+                raise StylebridgeError("busy", "Live play has not caught up. Try again shortly.")
             self.settings = replace(self.settings, **changes or {})
             if self._process:
                 self._unanswered.append(then)
@@ -74,7 +74,7 @@ class LiveLink:
 
     def _launch(self, setup: dict[str, Any], restarted: bool) -> subprocess.Popen[bytes]:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "bridge.midi.process"],
+            [sys.executable, "-P", "-m", "stylebridge.bridge.midi.process"],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from bridge.midi.state import Settings
-from engine.touch.live import LiveTouch, Player
+from stylebridge.bridge.midi.state import Settings
+from stylebridge.engine.models.performance.live import LiveTouch, Player
 
 _LATE_SECONDS = 0.01  # about the least delay that a pianist feels
 _LATE_IN_A_ROW = 3

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from bridge.midi.messages import Bytes
-from bridge.midi.state import PortState, Wiring
-from engine.errors import Refusal
+from stylebridge.bridge.midi.messages import Bytes
+from stylebridge.bridge.midi.state import PortState, Wiring
+from stylebridge.engine.errors import StylebridgeError
 
 CLIENT = "Stylebridge"
 INPUT_NAME, OUTPUT_NAME = "Stylebridge In", "Stylebridge Out"
@@ -29,7 +29,7 @@ def open_clients(api: str | None, name: str = CLIENT) -> tuple[Any, Any]:
     try:
         import rtmidi
     except ImportError as error:  # on Linux its wheel needs the system's ALSA library
-        raise Refusal(
+        raise StylebridgeError(
             "no_midi", f"MIDI cannot load ({error}). Install that library; OSC works without it."
         ) from error
     for candidate in [api] if api else APIS:
@@ -40,7 +40,7 @@ def open_clients(api: str | None, name: str = CLIENT) -> tuple[Any, Any]:
                 clients[0].ignore_types(sysex=False, timing=False, active_sense=False)
                 return clients
     system = f"The MIDI system {api} does not answer" if api else "No MIDI system answers"
-    raise Refusal("no_midi", f"{system}, so there is no live play. OSC works without it.")
+    raise StylebridgeError("no_midi", f"{system}, so there is no live play. OSC works without it.")
 
 
 def close_clients(midi_in: Any, midi_out: Any) -> None:

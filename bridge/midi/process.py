@@ -12,16 +12,16 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from bridge.faults import as_refusal
-from bridge.midi.messages import Bytes
-from bridge.midi.ports import Ports, open_clients
-from bridge.midi.state import PortState, Report, Settings, Timing, Wiring
-from bridge.midi.stream import Stream
-from bridge.residence import stay_responsive
-from bridge.signals import on_quit
-from engine.errors import Refusal
-from engine.learning import shelf
-from engine.touch.live import LiveTouch
+from stylebridge.bridge.faults import as_error
+from stylebridge.bridge.midi.messages import Bytes
+from stylebridge.bridge.midi.ports import Ports, open_clients
+from stylebridge.bridge.midi.state import PortState, Report, Settings, Timing, Wiring
+from stylebridge.bridge.midi.stream import Stream
+from stylebridge.bridge.process_tuning import stay_responsive
+from stylebridge.bridge.signals import on_quit
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.performance.live import LiveTouch
+from stylebridge.engine.styles import store
 
 _TEND_SECONDS = 0.25
 _SHELF_SECONDS = 1.0
@@ -43,7 +43,7 @@ class LivePlay:
         player = touch.player()
         for count, style in enumerate(touch.built_in):  # the first calls are slow
             player.strike(60, 64, count / 10, style, 1.0)
-        self._shelved, self._look_at = shelf.stamps(), 0.0
+        self._shelved, self._look_at = store.stamps(), 0.0
         self._stream = Stream(touch, settings, self._send)
         self._wiring = Wiring(**setup["wiring"])
         self._ports: Ports | None = None
@@ -83,8 +83,8 @@ class LivePlay:
             _die_in(_OPENING_SECONDS)
         try:
             self._ports = self._ports or Ports(self._wiring, open_clients(self._wiring.api))
-        except Refusal as refusal:
-            self._state = PortState("unavailable", refusal.sentence)
+        except StylebridgeError as error:
+            self._state = PortState("unavailable", error.sentence)
             self._tend_at = time.monotonic() + _RETRY_SECONDS
             return
         self._state = self._ports.tend(self._stream.receive, self._stream.release)
@@ -96,7 +96,7 @@ class LivePlay:
     def _restock(self) -> None:
         """One look at a folder, on a wake-up that the ports need anyway."""
         self._look_at = time.monotonic() + _SHELF_SECONDS
-        if (shelved := shelf.stamps()) != self._shelved:
+        if (shelved := store.stamps()) != self._shelved:
             _die_in(_OPENING_SECONDS)  # a slow disk is no hang
             self._shelved = shelved
             self._stream.restock()
@@ -145,7 +145,7 @@ def main() -> None:
         threading.Thread(target=_read_commands, args=(commands,), daemon=True).start()
         play.run(commands)
     except Exception as error:
-        print(as_refusal(error), file=sys.stderr)
+        print(as_error(error), file=sys.stderr)
     # Ending the interpreter would wait for RtMidi's thread, which may be waiting for the GIL.
     os._exit(0)
 

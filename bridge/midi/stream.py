@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from bridge.midi import messages as midi
-from bridge.midi.banks import Banks
-from bridge.midi.clock import BeatClock
-from bridge.midi.feedback import LoopGuard
-from bridge.midi.held import Held, silence
-from bridge.midi.kit import KitFinder
-from bridge.midi.messages import Bytes, Send
-from bridge.midi.players import Players
-from bridge.midi.state import Settings, Timing
-from bridge.midi.zones import ZoneListener, part_of
-from engine.drums.styles import is_drums
-from engine.smf.parts import DRUM_CHANNEL
-from engine.touch.live import LiveTouch
+from stylebridge.bridge.midi import messages as midi
+from stylebridge.bridge.midi.banks import Banks
+from stylebridge.bridge.midi.clock import BeatClock
+from stylebridge.bridge.midi.feedback import LoopGuard
+from stylebridge.bridge.midi.held import Held, silence
+from stylebridge.bridge.midi.kit import KitFinder
+from stylebridge.bridge.midi.messages import Bytes, Send
+from stylebridge.bridge.midi.players import Players
+from stylebridge.bridge.midi.state import Settings, Timing
+from stylebridge.bridge.midi.zones import ZoneListener, part_of
+from stylebridge.engine.midi.parts import DRUM_CHANNEL
+from stylebridge.engine.models.performance.drums.styles import is_drums
+from stylebridge.engine.models.performance.live import LiveTouch
 
 _STOP_SECONDS = 1.0  # for a loop to drain
 _CLEAR_SECONDS = 2.0  # of play without the loop coming back

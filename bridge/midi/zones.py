@@ -2,8 +2,15 @@
 
 from dataclasses import replace
 
-from bridge.midi.messages import CHANNELS, DATA_ENTRY, NRPN_HIGH, NRPN_LOW, RPN_HIGH, RPN_LOW
-from bridge.midi.state import Settings
+from stylebridge.bridge.midi.messages import (
+    CHANNELS,
+    DATA_ENTRY,
+    NRPN_HIGH,
+    NRPN_LOW,
+    RPN_HIGH,
+    RPN_LOW,
+)
+from stylebridge.bridge.midi.state import Settings
 
 _LOWER, _UPPER = CHANNELS[0], CHANNELS[-1]  # each zone's manager channel
 _MPE_CONFIGURATION = {RPN_HIGH: 0, RPN_LOW: 6}

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from bridge.faults import as_refusal
-from bridge.osc import journal
-from bridge.osc.packets import Address, encode
-from bridge.osc.protocol import ERRORS, REPLIES
+from stylebridge.bridge.faults import as_error
+from stylebridge.bridge.osc import activity_log
+from stylebridge.bridge.osc.packets import Address, encode
+from stylebridge.bridge.osc.protocol import ERRORS, REPLIES
 
 _MAX_TEXT_BYTES = 360  # three such strings still fit a datagram
 
@@ -27,10 +27,10 @@ class Caller:
             self.socket.sendto(encode(REPLIES[name], id=self.id, **values), self.address)
 
     def refuse(self, error: BaseException) -> None:
-        refusal = as_refusal(error)
-        code = refusal.code if refusal.code in ERRORS else "internal"
-        self.reply("error", code=code, sentence=refusal.sentence)
-        journal.refused(self.address, code, _fit(refusal.sentence))
+        error = as_error(error)
+        code = error.code if error.code in ERRORS else "internal"
+        self.reply("error", code=code, sentence=error.sentence)
+        activity_log.refused(self.address, code, _fit(error.sentence))
 
 
 def _fit(text: str) -> str:

@@ -12,18 +12,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from bridge.osc import clips, protocol
-from bridge.osc.exchange import Exchange, Line, Values
-from bridge.osc.packets import split
-from bridge.osc.protocol import CHUNK_ROWS, REQUESTS, VERSION, WINDOW
-from engine.notes import Clip, Ints
-from engine.takes import Take
+from stylebridge.bridge.osc import clips, protocol
+from stylebridge.bridge.osc.exchange import Exchange, Line, Values
+from stylebridge.bridge.osc.packets import split
+from stylebridge.bridge.osc.protocol import CHUNK_ROWS, REQUESTS, VERSION, WINDOW
+from stylebridge.engine.music.clip import Clip, Ints
+from stylebridge.engine.options import Options
 
 _DEFAULTS = {option.name: option.default for option in REQUESTS["open"].options}
 
 
 class Client:
-    """Use one from one thread at a time. An error from the engine is raised as a `Refusal`."""
+    """Use one from one thread at a time. The engine's errors are raised as `StylebridgeError`."""
 
     def __init__(
         self,
@@ -48,10 +48,10 @@ class Client:
     def styles(self, job: str) -> tuple[str, ...]:
         return tuple(self.ask("styles", job=job)["rows"])
 
-    def transfer(self, clip: Clip, take: Take) -> Clip:
+    def transfer(self, clip: Clip, take: Options) -> Clip:
         return self.make("transfer", clip, take)
 
-    def make(self, job: str, clip: Clip, take: Take) -> Clip:
+    def make(self, job: str, clip: Clip, take: Options) -> Clip:
         """`job` is transfer, vary, morph, or generate, whose clip needs no notes."""
         result, rows = self._job(job, clip, take)
         names = tuple(result["rows"])
@@ -60,16 +60,16 @@ class Client:
         )
 
     def classify(self, clip: Clip) -> dict[str, float]:
-        result, shares = self._job("classify", clip, Take(""))
+        result, shares = self._job("classify", clip, Options(""))
         return {n: s / protocol.SHARE_PARTS for n, s in zip(result["rows"], shares, strict=True)}
 
     def dynamics(
         self, clip: Clip, style: str, amount: float = 1.0, live: bool = False, model: str = "auto"
     ) -> Ints:
-        take = Take(style, amount, model=model)
+        take = Options(style, amount, model=model)
         return np.array(self._job("live" if live else "dynamics", clip, take)[1])
 
-    def _job(self, job: str, clip: Clip, take: Take) -> tuple[Values, list[int]]:
+    def _job(self, job: str, clip: Clip, take: Options) -> tuple[Values, list[int]]:
         if job != "generate":
             clip.check(drums=True)
         metres = [int(value) for metre in clip.metres[1:] for value in metre]

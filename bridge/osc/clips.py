@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bridge.osc.protocol import MAX_METRES, REPLIES, REQUESTS
-from bridge.osc.shapes import as_sent
-from engine.errors import Refusal
-from engine.keys import Key
-from engine.notes import BEAT, Clip, Metre, Notes, ends, make_notes
-from engine.takes import Take
+from stylebridge.bridge.osc.protocol import MAX_METRES, REPLIES, REQUESTS
+from stylebridge.bridge.osc.shapes import as_sent
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, Notes, ends, make_notes
+from stylebridge.engine.music.key import Key
+from stylebridge.engine.options import Options
 
 # A row's values, as the note container names them.
 _COLUMNS = ("pitch", "onset", "length", "velocity", "voice")
@@ -46,7 +46,7 @@ def in_ticks(request: dict[str, Any]) -> tuple[dict[str, Any], Notes, Notes]:
     return request | spans, notes[~in_target], notes[in_target]
 
 
-def write_options(clip: Clip, take: Take) -> dict[str, Any]:
+def write_options(clip: Clip, take: Options) -> dict[str, Any]:
     options = {
         "style": take.style,
         "amount": as_sent(take.amount),
@@ -69,7 +69,7 @@ def _frame(clip: Clip) -> dict[str, Any]:
     return {"metre": metre, "length": int(clip.length), "pickup": int(clip.pickup)}
 
 
-def read_take(options: dict[str, Any], target: Notes) -> Take:
+def read_take(options: dict[str, Any], target: Notes) -> Options:
     goal = None
     if len(target):
         frame = {name: options.get(f"target_{name}") for name in ("metre", "length", "pickup")}
@@ -79,12 +79,14 @@ def read_take(options: dict[str, Any], target: Notes) -> Take:
     style, seed, role, model = (
         options.get(name, "") for name in ("style", "seed", "role", "model")
     )
-    return Take(style, amount, seed, role, model, temperature, goal)
+    return Options(style, amount, seed, role, model, temperature, goal)
 
 
 def read_clip(options: dict[str, Any], notes: Notes, metre_rows: ArrayLike = ()) -> Clip:
     if np.size(metre_rows) > MAX_METRES * METRE_WIDTH:
-        raise Refusal("too_large", f"This clip has over {MAX_METRES:,} changes of metre. Split it.")
+        raise StylebridgeError(
+            "too_large", f"This clip has over {MAX_METRES:,} changes of metre. Split it."
+        )
     changes = map(Metre._make, np.reshape(metre_rows, (-1, METRE_WIDTH)).tolist())
     metres = {metre.onset: metre for metre in (Metre.parse(options["metre"]), *changes)}
     length = options["length"]

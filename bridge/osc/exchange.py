@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from bridge.osc.packets import MAX_UDP_BYTES, Address, decode, encode
-from bridge.osc.protocol import REPLIES, REPLY_PREFIX, REQUESTS, WINDOW
-from engine.errors import Refusal
+from stylebridge.bridge.osc.packets import MAX_UDP_BYTES, Address, decode, encode
+from stylebridge.bridge.osc.protocol import REPLIES, REPLY_PREFIX, REQUESTS, WINDOW
+from stylebridge.engine.errors import StylebridgeError
 
 Values = dict[str, Any]
 _Key = tuple[str, int]  # a reply's name and index
@@ -50,8 +50,8 @@ class Line:
                 self._unclosed.pop(values["ticket"], None)
         return replies
 
-    def no_engine(self) -> Refusal:
-        return Refusal(
+    def no_engine(self) -> StylebridgeError:
+        return StylebridgeError(
             "no_engine",
             f"No engine answers on port {self._port}. Start one with `stylebridge serve`.",
         )
@@ -87,7 +87,7 @@ class Exchange:
                 if all(values.get(key, value) == value for key, value in self.common.items()):
                     heard = time.monotonic()
                     if name == "error" and values["code"] not in _PASSING:
-                        raise Refusal(values["code"], values["sentence"])
+                        raise StylebridgeError(values["code"], values["sentence"])
                     self._answers[name, values.get("index", 0)] = values
 
     def _encode(self, name: str, values: Values) -> bytes:

@@ -12,8 +12,8 @@ from typing import Any
 
 from pythonosc.parsing.osc_types import write_string
 
-from bridge.osc.shapes import Message, Value
-from engine.errors import Refusal
+from stylebridge.bridge.osc.shapes import Message, Value
+from stylebridge.engine.errors import StylebridgeError
 
 MAX_UDP_BYTES = 65_535
 Address = tuple[str, int]
@@ -34,7 +34,7 @@ class Received:
 
     def read(self, message: Message) -> dict[str, Any]:
         if self.flaw:
-            raise Refusal("bad_message", self.flaw)
+            raise StylebridgeError("bad_message", self.flaw)
         return message.read(self.arguments)
 
 

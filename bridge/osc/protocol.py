@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bridge.osc.shapes import Field, Message
-from engine.takes import HOTTEST, MAKERS, MAX_SEED, MODELS, ROLES, TEMPERATURE
+from stylebridge.bridge.osc.shapes import Field, Message
+from stylebridge.engine.options import HOTTEST, MAKERS, MAX_SEED, MODELS, ROLES, TEMPERATURE
 
 VERSION = 1
 DEFAULT_PORT = 16850

@@ -1,11 +1,11 @@
-"""Writes the reference in docs/osc.md from the protocol: `python -m bridge.osc.reference`."""
+"""Writes the reference in docs/osc.md from the protocol. Run it as a module."""
 
 from pathlib import Path
 
-from bridge.osc import protocol
-from bridge.osc.shapes import Field, Message
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.shapes import Field, Message
 
-MARKER = "<!-- The rest is written by `python -m bridge.osc.reference`. -->\n"
+MARKER = "<!-- The rest is written by `python -m stylebridge.bridge.osc.reference`. -->\n"
 _LIMITS = {
     "A datagram from the engine": (
         f"{protocol.MAX_DATAGRAM_BYTES:,} bytes and {protocol.MAX_ARGUMENTS} arguments"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bridge.jobs import LocalEngine
-from bridge.osc import clips, protocol
-from bridge.osc.packets import split
-from engine.notes import Clip
-from engine.takes import MAKERS, Take
+from stylebridge.bridge.jobs import LocalEngine
+from stylebridge.bridge.osc import clips, protocol
+from stylebridge.bridge.osc.packets import split
+from stylebridge.engine.music.clip import Clip
+from stylebridge.engine.options import MAKERS, Options
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Result:
     names: tuple[str, ...] = ()  # of voices, or of styles
 
 
-def do_job(engine: LocalEngine, job: str, clip: Clip, take: Take, short: bool) -> Result:
+def do_job(engine: LocalEngine, job: str, clip: Clip, take: Options, short: bool) -> Result:
     """`short` gives the rows of a short request's reply, which are in beats."""
     rows = list[Any]()
     if job in MAKERS:

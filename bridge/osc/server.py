@@ -9,16 +9,16 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import NoReturn
 
-from bridge.jobs import LocalEngine
-from bridge.midi.link import LiveLink
-from bridge.osc import protocol
-from bridge.osc.caller import Caller
-from bridge.osc.clip_desk import ClipDesk, Handler, Request
-from bridge.osc.journal import Visitors
-from bridge.osc.live_desk import LiveDesk
-from bridge.osc.packets import MAX_UDP_BYTES, Address, Received, decode
-from bridge.osc.tickets import Rates, Tickets
-from engine.errors import Refusal
+from stylebridge.bridge.jobs import LocalEngine
+from stylebridge.bridge.midi.link import LiveLink
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.activity_log import Visitors
+from stylebridge.bridge.osc.caller import Caller
+from stylebridge.bridge.osc.clip_handlers import ClipHandlers, Handler, Request
+from stylebridge.bridge.osc.live_handlers import LiveHandlers
+from stylebridge.bridge.osc.packets import MAX_UDP_BYTES, Address, Received, decode
+from stylebridge.bridge.osc.tickets import Rates, Tickets
+from stylebridge.engine.errors import StylebridgeError
 
 
 class Server:
@@ -32,8 +32,8 @@ class Server:
             "hello": self._hello,
             "status": self._status,
             "styles": self._styles,
-            **ClipDesk(engine, self._tickets).handlers,
-            **LiveDesk(engine, link, self._status).handlers,
+            **ClipHandlers(engine, self._tickets).handlers,
+            **LiveHandlers(engine, link, self._status).handlers,
         }
 
     def serve(self) -> NoReturn:
@@ -62,9 +62,9 @@ class Server:
     def _caller(self, arguments: Sequence[object], source: Address) -> Caller:
         """As much of the id and reply port as can be read, so that an error finds its way."""
         number, port = protocol.NO_ID, 0
-        with suppress(Refusal, IndexError):
+        with suppress(StylebridgeError, IndexError):
             number = protocol.ID.read(arguments[0])
-        with suppress(Refusal, IndexError):
+        with suppress(StylebridgeError, IndexError):
             port = protocol.PORT.read(arguments[1])
         return Caller(self._socket, (source[0], port or source[1]), number)
 
@@ -72,7 +72,7 @@ class Server:
         self._rates.count(caller.address)
         name = message.address.removeprefix(protocol.PREFIX)
         if name not in self._handlers:
-            raise Refusal(
+            raise StylebridgeError(
                 "bad_message",
                 message.flaw
                 or f"There is no address {message.address!r:.60}. After {protocol.PREFIX} "
@@ -80,7 +80,7 @@ class Server:
             )
         request = message.read(protocol.REQUESTS[name])
         if request.get("protocol", protocol.VERSION) != protocol.VERSION:
-            raise Refusal(
+            raise StylebridgeError(
                 "bad_version",
                 f"This engine speaks version {protocol.VERSION} of the protocol, not "
                 f"{request['protocol']}. Update the engine and its client to one release.",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from engine.errors import Refusal
+from stylebridge.engine.errors import StylebridgeError
 
 Value = int | float | str
 
@@ -26,16 +26,20 @@ class Field:
         if self.kind == "s":
             return self._read_string(value)
         if not isinstance(value, int | float):
-            raise Refusal("bad_message", f"Send a number for {self.name}, not {value!r:.40}.")
+            raise StylebridgeError(
+                "bad_message", f"Send a number for {self.name}, not {value!r:.40}."
+            )
         if not self.low <= value <= self.high:  # true of NaN too
-            raise Refusal(
+            raise StylebridgeError(
                 "bad_value",
                 f"The {self.name} must be from {self.low:,} to {self.high:,}, not {value:,.10g}.",
             )
         if self.kind == "f":
             return float(value)
         if value != math.floor(value):
-            raise Refusal("bad_value", f"The {self.name} must be a whole number, not {value:g}.")
+            raise StylebridgeError(
+                "bad_value", f"The {self.name} must be a whole number, not {value:g}."
+            )
         return int(value)
 
     def read_all(self, values: list[Any]) -> list[Any]:
@@ -47,11 +51,15 @@ class Field:
 
     def _read_string(self, value: object) -> str:
         if not isinstance(value, str):
-            raise Refusal("bad_message", f"Send a string for {self.name}, not {value!r:.40}.")
+            raise StylebridgeError(
+                "bad_message", f"Send a string for {self.name}, not {value!r:.40}."
+            )
         if len(value) > self.high:
-            raise Refusal("too_large", f"Keep the {self.name} to {self.high:,} characters.")
+            raise StylebridgeError(
+                "too_large", f"Keep the {self.name} to {self.high:,} characters."
+            )
         if self.choices and value not in self.choices:
-            raise Refusal(
+            raise StylebridgeError(
                 "bad_value",
                 f"{value!r:.40} is not a {self.name}. Use one of: {', '.join(self.choices)}.",
             )
@@ -74,13 +82,15 @@ class Message:
         at = len(self.fields)
         if len(arguments) < at:
             names = ", ".join(field.name for field in self.fields)
-            raise Refusal("bad_message", f"{self.address} is cut short. It needs: {names}.")
+            raise StylebridgeError(
+                "bad_message", f"{self.address} is cut short. It needs: {names}."
+            )
         values = {f.name: f.read(value) for f, value in zip(self.fields, arguments, strict=False)}
         values |= {option.name: option.default for option in self.options}
         while self.options and at < len(arguments) and isinstance(arguments[at], str):
             option = self._option(arguments[at])
             if at + 1 == len(arguments):
-                raise Refusal("bad_message", f"Give the option {option.name} a value.")
+                raise StylebridgeError("bad_message", f"Give the option {option.name} a value.")
             values[option.name] = option.read(arguments[at + 1])
             at += 2
         return values | {"rows": self._read_rows(arguments[at:])}
@@ -98,17 +108,21 @@ class Message:
             if option.name == name:
                 return option
         names = ", ".join(option.name for option in self.options)
-        raise Refusal("bad_message", f"There is no option {name!r:.40}. Use one of: {names}.")
+        raise StylebridgeError(
+            "bad_message", f"There is no option {name!r:.40}. Use one of: {names}."
+        )
 
     def _read_rows(self, values: Sequence[object]) -> list[Any]:
         if not values:
             return []
         width = len(self.row)
         if not width:
-            raise Refusal("bad_message", f"{self.address} has {len(values)} too many arguments.")
+            raise StylebridgeError(
+                "bad_message", f"{self.address} has {len(values)} too many arguments."
+            )
         if len(values) % width:
             names = ", ".join(field.name for field in self.row)
-            raise Refusal("bad_message", f"Send {width} values for each row: {names}.")
+            raise StylebridgeError("bad_message", f"Send {width} values for each row: {names}.")
         rows = list(values)
         for place, field in enumerate(self.row):
             rows[place::width] = field.read_all(rows[place::width])

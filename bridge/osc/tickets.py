@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from bridge.osc import protocol
-from bridge.osc.packets import Address
-from engine.errors import Refusal
-from engine.notes import Ints
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.packets import Address
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.clip import Ints
 
 
 @dataclass
@@ -56,7 +56,9 @@ class Tickets:
     def check_room(self, chunks: int = 0) -> None:
         held = sum(ticket.held for ticket in list(self._open.values()))
         if held + chunks > protocol.MAX_HELD_CHUNKS:
-            raise Refusal("busy", "The engine holds too many long clips. Try again shortly.")
+            raise StylebridgeError(
+                "busy", "The engine holds too many long clips. Try again shortly."
+            )
 
     def at_work_on(self, client: Address, request: dict[str, Any]) -> Ticket | None:
         """The ticket of this very request, if its job has not ended."""
@@ -67,7 +69,9 @@ class Tickets:
         self._drop(lambda ticket: ticket.short and not ticket.working)
         own = sum(ticket.client == client for ticket in self._open.values())
         if own >= protocol.MAX_OPEN_PER_CLIENT or len(self._open) >= protocol.MAX_OPEN:
-            raise Refusal("busy", "The engine has too many requests open. Try again shortly.")
+            raise StylebridgeError(
+                "busy", "The engine has too many requests open. Try again shortly."
+            )
         if chunks > protocol.SMALL_CHUNKS:
             self.check_room(chunks)
         # Random, so that a ticket from before a restart is not mistaken for a new one.
@@ -80,7 +84,7 @@ class Tickets:
     def find(self, client: Address, request: dict[str, Any]) -> Ticket:
         ticket = self._open.get(request["ticket"])
         if not ticket or ticket.short or not ticket.belongs(client, request):
-            raise Refusal(
+            raise StylebridgeError(
                 "unknown_ticket",
                 "The engine has restarted, or this request has expired. Send it again.",
             )
@@ -91,9 +95,13 @@ class Tickets:
         ticket, rows = self.find(client, request), request["rows"]
         if request["index"] >= ticket.request["chunks"]:
             count = ticket.request["chunks"]
-            raise Refusal("bad_value", f"This request has {count} chunks. Number them from 0.")
+            raise StylebridgeError(
+                "bad_value", f"This request has {count} chunks. Number them from 0."
+            )
         if len(rows) > protocol.CHUNK_ROWS * len(protocol.REQUESTS[kind].row):
-            raise Refusal("too_large", f"Put at most {protocol.CHUNK_ROWS} rows in a chunk.")
+            raise StylebridgeError(
+                "too_large", f"Put at most {protocol.CHUNK_ROWS} rows in a chunk."
+            )
         ticket.chunks.setdefault(request["index"], (kind, array("i", rows).tobytes()))
 
     def close(self, client: Address, request: dict[str, Any]) -> None:
@@ -131,7 +139,7 @@ class Rates:
     def count(self, client: Address) -> None:
         self._counts[client] = self._counts.get(client, 0) + 1
         if self._counts[client] > protocol.MESSAGES_PER_SECOND:
-            raise Refusal(
+            raise StylebridgeError(
                 "too_fast", f"Send at most {protocol.MESSAGES_PER_SECOND:,} messages a second."
             )
 

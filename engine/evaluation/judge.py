@@ -2,8 +2,8 @@
 
 from sklearn.ensemble import RandomForestClassifier
 
-from engine.evaluation.texture import texture
-from engine.notes import Clip
+from stylebridge.engine.music.clip import Clip
+from stylebridge.engine.styles.texture import texture
 
 
 class Judge:

@@ -8,10 +8,10 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.harmony import chroma
-from engine.lines import highest, sounding
-from engine.metre import find_beats
-from engine.notes import BEAT, Bools, Clip, Ints, Notes
+from stylebridge.engine.music.clip import BEAT, Bools, Clip, Ints, Notes
+from stylebridge.engine.music.harmony import chroma
+from stylebridge.engine.music.lines import highest, sounding
+from stylebridge.engine.music.metre import find_beats
 
 _NEAR = BEAT // 8
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.corpus import read_split
-from engine.lines import split_parts
-from engine.metre import Beats, find_beats
-from engine.notes import BEAT, Clip, Metre, Notes, ends
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, Notes, ends
+from stylebridge.engine.music.lines import split_parts
+from stylebridge.engine.music.metre import Beats, find_beats
+from stylebridge.engine.training.corpus import read_split
 
 BARS = 4
 

@@ -8,16 +8,16 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.manifold import TSNE
 
-from engine.errors import Refusal
-from engine.notes import Floats, Ints
-from engine.plots.charts import bar_chart, scatter
-from engine.vae.codec import Codec, Heard
-from engine.vae.design import CONTENT, PAPER_STYLES, PAPER_TEMPERATURE
-from engine.vae.lessons import Lesson, read_lessons
-from engine.vae.pens import Pen
-from engine.vae.stages import eager_codec, load_vae
-from engine.vae.tokens import DT, PITCH, to_tokens
-from engine.vae.training import reconstruct
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.vae.codec import Codec, Heard
+from stylebridge.engine.models.vae.design import CONTENT, PAPER_STYLES, PAPER_TEMPERATURE
+from stylebridge.engine.models.vae.samplers import Pen
+from stylebridge.engine.models.vae.stages import eager_codec, load_vae
+from stylebridge.engine.models.vae.tokens import DT, PITCH, to_tokens
+from stylebridge.engine.music.clip import Floats, Ints
+from stylebridge.engine.plots.charts import bar_chart, scatter
+from stylebridge.engine.training.vae.examples import Example, read_lessons
+from stylebridge.engine.training.vae.recipe import reconstruct
 
 Table = dict[str, dict[str, float]]
 _SAMPLES = 500  # generated in each style, as in the paper
@@ -66,7 +66,9 @@ class Report:
 def evaluate(corpus: Path, split: str, weights: Path) -> Report:
     paths = sorted(weights.glob("vae*.safetensors"))
     if not paths:
-        raise Refusal("bad_weights", f"{weights} has no VAE. Name a folder that `train vae` wrote.")
+        raise StylebridgeError(
+            "bad_weights", f"{weights} has no VAE. Name a folder that `train vae` wrote."
+        )
     train, held = (read_lessons(corpus, list(PAPER_STYLES), part) for part in ("train", split))
     report = Report()
     for title, rows in _PUBLISHED.items():
@@ -75,9 +77,11 @@ def evaluate(corpus: Path, split: str, weights: Path) -> Report:
     report.add(_TWO, "training", _counts([one.written for one in train], _styles(train)))
     for path in paths:
         model = load_vae(path)
-        if tuple(model.facts["styles"][:2]) != PAPER_STYLES:
-            raise Refusal("bad_weights", f"The paper's tables need a VAE of bach and folk: {path}.")
-        name = "{variant} ({size}, {steps:,} steps)".format(**model.facts)
+        if tuple(model.metadata["styles"][:2]) != PAPER_STYLES:
+            raise StylebridgeError(
+                "bad_weights", f"The paper's tables need a VAE of bach and folk: {path}."
+            )
+        name = "{variant} ({size}, {steps:,} steps)".format(**model.metadata)
         for row, zeroed in ((name, False), (f"{name}, style zeroed", True)):
             report.tables[_ONE][row] = reconstruct(model, held, zeroed)
         codec = eager_codec(model)
@@ -94,7 +98,7 @@ def evaluate(corpus: Path, split: str, weights: Path) -> Report:
     return report
 
 
-def _generate(report: Report, name: str, codec: Codec, train: list[Lesson], guided: bool) -> None:
+def _generate(report: Report, name: str, codec: Codec, train: list[Example], guided: bool) -> None:
     """A guided model is told that its z_c is all noise, and has to invent: it is cooled less."""
     random, styles = np.random.default_rng(0), np.arange(2).repeat(_SAMPLES)
     pools = [np.flatnonzero(_styles(train) == style) for style in range(2)]
@@ -114,7 +118,7 @@ def _generate(report: Report, name: str, codec: Codec, train: list[Lesson], guid
 
 
 def _transfer(
-    report: Report, name: str, codec: Codec, train: list[Lesson], held: list[Lesson]
+    report: Report, name: str, codec: Codec, train: list[Example], held: list[Example]
 ) -> Heard:
     random, styles = np.random.default_rng(0), _styles(held)
     before = _hear(codec, [one.heard for one in held], held)
@@ -131,11 +135,11 @@ def _transfer(
     return before
 
 
-def _hear(codec: Codec, phrases: list[Ints], frames: list[Lesson]) -> Heard:
+def _hear(codec: Codec, phrases: list[Ints], frames: list[Example]) -> Heard:
     return codec.encode(phrases, [one.metre for one in frames])
 
 
-def _styles(lessons: list[Lesson]) -> Ints:
+def _styles(lessons: list[Example]) -> Ints:
     return np.array([one.style for one in lessons])
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from engine.notes import Floats
-from engine.plots.canvas import FAINT, render
+from stylebridge.engine.music.clip import Floats
+from stylebridge.engine.plots.canvas import FAINT, render
 
 _COLOURS = ("#4b3f9e", "#e8833a", "#1f9e89", "#cc4778", "#5aa9e6", "#8a8f3c", "#7a5548", "#9aa0ad")
 _MARKERS = "os^Dv"

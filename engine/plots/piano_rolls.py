@@ -8,11 +8,11 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from engine.errors import Refusal
-from engine.metre import find_beats
-from engine.notes import Clip, Floats, Ints, Notes, ends
-from engine.plots.canvas import FAINT, RULE, SHADE, one_line, render
-from engine.plots.velocities import draw_distribution, summary, velocity_colours
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.clip import Clip, Floats, Ints, Notes, ends
+from stylebridge.engine.music.metre import find_beats
+from stylebridge.engine.plots.canvas import FAINT, RULE, SHADE, one_line, render
+from stylebridge.engine.plots.velocities import draw_distribution, summary, velocity_colours
 
 _BLACK_KEYS = (1, 3, 6, 8, 10)
 _MOST_BAR_NUMBERS = 20
@@ -32,7 +32,7 @@ def piano_rolls(
     shown = [_between(clip.notes, span) for _, clip in rows]
     everything = np.concatenate(shown)
     if len(everything) == 0:
-        raise Refusal(
+        raise StylebridgeError(
             "empty",
             f"Bars {first:,} to {last:,} have no notes. Choose from 1 to {len(lines) - 1:,}.",
         )

@@ -9,8 +9,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
-from engine.notes import Ints
-from engine.plots.canvas import FAINT, INK, one_line, render
+from stylebridge.engine.music.clip import Ints
+from stylebridge.engine.plots.canvas import FAINT, INK, one_line, render
 
 # Darker is louder. The palest yellows would vanish on white.
 _COLOURS = ListedColormap(colormaps["plasma"](np.linspace(0.9, 0, 128)))

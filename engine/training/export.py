@@ -13,12 +13,12 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from engine.errors import Refusal
-from engine.runtime import FACTS_KEY
-from engine.training.quantise import quantise_lstms
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.runtime import METADATA_KEY
+from stylebridge.engine.training.quantise import quantise_lstms
 
 
-def save_weights(model: nn.Module, path: Path, facts: dict[str, Any]) -> None:
+def save_weights(model: nn.Module, path: Path, metadata: dict[str, Any]) -> None:
     """Store the model at half precision, and round `model` likewise so that its export agrees.
 
     `facts` are whatever rebuilds the model: its sizes and styles.
@@ -26,15 +26,17 @@ def save_weights(model: nn.Module, path: Path, facts: dict[str, Any]) -> None:
     halves = {name: tensor.half() for name, tensor in model.state_dict().items()}
     model.load_state_dict(halves)
     path.parent.mkdir(parents=True, exist_ok=True)
-    save_file(halves, path, {FACTS_KEY: json.dumps(facts)})
+    save_file(halves, path, {METADATA_KEY: json.dumps(metadata)})
 
 
 def load_weights(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """The state dict and the facts that `save_weights` stored."""
     if not path.is_file():
-        raise Refusal("bad_weights", f"There is no {path}. Name a folder that `train` wrote.")
+        raise StylebridgeError(
+            "bad_weights", f"There is no {path}. Name a folder that `train` wrote."
+        )
     with safe_open(path, "pt") as file:
-        return load_file(path), json.loads(file.metadata()[FACTS_KEY])
+        return load_file(path), json.loads(file.metadata()[METADATA_KEY])
 
 
 def export_graph(
@@ -42,10 +44,10 @@ def export_graph(
     inputs: dict[str, Tensor],
     free_axes: dict[str, list[int]],
     path: Path,
-    facts: dict[str, Any] | None = None,
+    metadata: dict[str, Any] | None = None,
     quantise: bool = True,
 ) -> None:
-    """Trace `module` on example inputs. `engine.runtime.Graph` runs the file and gives `facts`."""
+    """Trace `module` on example inputs. `Graph` runs the file and gives `metadata`."""
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         # The tracing exporter maps an LSTM of any length to one fused ONNX operator.
@@ -66,7 +68,7 @@ def export_graph(
     if quantise:
         quantise_lstms(graph, {name: tensor.numpy() for name, tensor in inputs.items()})
     _halve(graph.graph)
-    onnx.helper.set_model_props(graph, {FACTS_KEY: json.dumps(facts or {})})
+    onnx.helper.set_model_props(graph, {METADATA_KEY: json.dumps(metadata or {})})
     onnx.save(graph, path)
 
 

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import tqdm
 
-from engine.errors import Refusal
+from stylebridge.engine.errors import StylebridgeError
 
 _log = logging.getLogger(__name__)
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -135,7 +135,7 @@ def _resume(path: Path, parts: dict[str, nn.Module], optimiser: torch.optim.Opti
         for name, module in parts.items():
             module.load_state_dict(states.pop(name))
     except RuntimeError as error:
-        raise Refusal(
+        raise StylebridgeError(
             "bad_weights", f"{path} is from a run with other styles or sizes. Choose another -o."
         ) from error
     moments = {int(index): state for index, state in states.items()}

@@ -1,10 +1,10 @@
 import pytest
 
-from engine.studio import Studio
-from engine.takes import Take
+from stylebridge.engine.jobs import Engine
+from stylebridge.engine.options import Options
 
 
 @pytest.fixture(scope="session")
 def transfer():
-    studio = Studio()
-    return lambda clip, style, **options: studio.transfer(clip, Take(style, **options))
+    studio = Engine()
+    return lambda clip, style, **options: studio.transfer(clip, Options(style, **options))

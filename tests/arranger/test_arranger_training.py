@@ -5,25 +5,25 @@ import pytest
 import torch
 from tunes import EXAMPLES, STYLES, example, transposed, voice
 
-from engine.arranger.export import load_arranger
-from engine.arranger.syllabus import Syllabus
-from engine.arranger.training import train_arranger
-from engine.arranger.voicings import TOKENS, Setting
-from engine.arranger.writer import Graphs
-from engine.errors import Refusal
-from engine.evaluation.transfer import evaluate
-from engine.lines import top_line
-from engine.melody.features import note_features
-from engine.melody.network import load_finder
-from engine.melody.training import train_finder
-from engine.metre import find_beats
-from engine.midifile import read_song
-from engine.notes import time_order
-from engine.runtime import Graph
-from engine.studio import Studio
-from engine.takes import Take
-from engine.training.loop import Run
-from weights import SHIPPED
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.evaluation.transfer import evaluate
+from stylebridge.engine.jobs import Engine
+from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.models.melody.features import note_features
+from stylebridge.engine.models.melody.network import load_finder
+from stylebridge.engine.models.runtime import Graph
+from stylebridge.engine.music.clip import time_order
+from stylebridge.engine.music.lines import top_line
+from stylebridge.engine.music.metre import find_beats
+from stylebridge.engine.options import Options
+from stylebridge.engine.styles.format1.decoder import Graphs
+from stylebridge.engine.styles.format1.voicings import TOKENS, Setting
+from stylebridge.engine.training.format1.export import load_arranger
+from stylebridge.engine.training.format1.recipe import train_arranger
+from stylebridge.engine.training.format1.sampler import Syllabus
+from stylebridge.engine.training.loop import Run
+from stylebridge.engine.training.melody import train_finder
+from stylebridge.weights import SHIPPED
 
 
 @pytest.fixture(scope="module")
@@ -89,12 +89,12 @@ def test_fine_tuning_adds_a_style_that_the_engine_plays(corpus, tmp_path):
     run = Run(corpus, tmp_path, steps=2, start_from=SHIPPED)
     train_arranger(run, ["folk", "hymn"])
     train_finder(run, ["folk", "hymn"])
-    with pytest.raises(Refusal, match="other styles"):
+    with pytest.raises(StylebridgeError, match="other styles"):
         train_arranger(run, ["folk"])
     (tmp_path / "touch.onnx").symlink_to(SHIPPED / "touch.onnx")
-    studio = Studio(tmp_path)
+    studio = Engine(tmp_path)
     assert studio.styles()["transfer"] == ("folk", "hymn")
-    assert len(voice(studio.transfer(example("amazing-grace"), Take("hymn")), 3)) > 10
+    assert len(voice(studio.transfer(example("amazing-grace"), Options("hymn")), 3)) > 10
 
 
 def test_evaluation_scores_every_style(corpus):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from tunes import example, line, repeated, transposed, voice
 
-from engine.evaluation import measures
-from engine.lines import highest, sounding
-from engine.notes import BEAT, Clip, make_notes
+from stylebridge.engine.evaluation import measures
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes
+from stylebridge.engine.music.lines import highest, sounding
 
 NAMES = ("ode-to-joy", "amazing-grace", "greensleeves", "oh-susanna")
 

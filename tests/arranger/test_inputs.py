@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tunes import STYLES, backing, example, is_same_line, line, repeated, transposed, voice
 
-from engine.errors import Refusal
-from engine.evaluation import measures
-from engine.harmony import chroma
-from engine.keys import Key
-from engine.notes import BEAT, Clip, Metre, ends, make_notes
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.evaluation import measures
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, ends, make_notes
+from stylebridge.engine.music.harmony import chroma
+from stylebridge.engine.music.key import Key
 
 every_style = pytest.mark.parametrize("style", STYLES)
 SUSANNA = example("oh-susanna")
@@ -165,8 +165,8 @@ metres = st.builds(Metre, st.integers(1, 13), st.sampled_from([1, 2, 4, 8, 16, 3
     st.sampled_from(["auto", "melody", "chords", "bass"]),
     st.sampled_from([0.3, 1, 1]),
 )
-def test_any_notes_give_playable_tracks(transfer, rows, facts, style, role, amount):
-    clip = Clip(make_notes(*np.array(rows).T), **facts)
+def test_any_notes_give_playable_tracks(transfer, rows, metadata, style, role, amount):
+    clip = Clip(make_notes(*np.array(rows).T), **metadata)
     result = transfer(clip, style, role=role, amount=amount)
     result.check()
     assert (result.notes["length"] > 0).all()
@@ -194,7 +194,7 @@ def test_any_notes_give_playable_tracks(transfer, rows, facts, style, role, amou
     ],
 )
 def test_bad_requests_name_their_cause(transfer, clip, style, options, cause):
-    with pytest.raises(Refusal, match=cause):
+    with pytest.raises(StylebridgeError, match=cause):
         transfer(clip, style, **options)
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from tunes import STYLES, backing, example, is_same_line, voice
 
-from engine.arranger.amount import mix
-from engine.evaluation import measures
-from engine.metre import find_beats
-from engine.notes import BEAT, Clip, make_notes
+from stylebridge.engine.evaluation import measures
+from stylebridge.engine.models.arranger.amount import mix
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes
+from stylebridge.engine.music.metre import find_beats
 
 every_style = pytest.mark.parametrize("style", STYLES)
 SUSANNA = example("oh-susanna")

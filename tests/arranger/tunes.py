@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.midifile import read_song
-from engine.notes import BEAT, Clip, make_notes
+from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes
 
 STYLES = ("bach", "folk", "pop", "ragtime")
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -16,9 +16,9 @@ def example(name):
     return read_song(EXAMPLES / f"{name}.mid").clip
 
 
-def line(pitches, length=BEAT, **facts):
+def line(pitches, length=BEAT, **metadata):
     notes = make_notes(np.arange(len(pitches)) * length, length, pitches)
-    return Clip(notes, len(pitches) * length, **facts)
+    return Clip(notes, len(pitches) * length, **metadata)
 
 
 def repeated(clip, times):

@@ -11,9 +11,9 @@ import mido
 import pytest
 from click.testing import CliRunner
 
-from bridge.cli import main, models
-from bridge.cli.tables import show
-from bridge.jobs import LocalEngine
+from stylebridge.bridge.cli import main, models
+from stylebridge.bridge.cli.tables import show
+from stylebridge.bridge.jobs import LocalEngine
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -142,7 +142,7 @@ def test_what_is_not_a_plain_file_is_not_replaced():
     ],
 )
 def test_a_bad_option_is_named(line, status, named):
-    command = [sys.executable, "-m", "bridge", *line.split()]
+    command = [sys.executable, "-m", "stylebridge.bridge", *line.split()]
     result = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert result.returncode == status
     assert named in result.stderr

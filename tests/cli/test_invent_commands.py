@@ -5,8 +5,8 @@ import mido
 import pytest
 from test_commands import EXAMPLES, files, run, tune  # noqa: F401
 
-from engine.midifile import read_song
-from engine.notes import BEAT, Metre
+from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.music.clip import BEAT, Metre
 
 ODE = EXAMPLES / "ode-to-joy.mid"
 

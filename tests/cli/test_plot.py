@@ -9,11 +9,11 @@ import pytest
 from click.testing import CliRunner
 from matplotlib.image import imread
 
-from bridge.cli import main, plot
-from engine.midifile import clip_file, read_song
-from engine.notes import BEAT, Clip, make_notes
-from engine.plots.charts import bar_chart, scatter
-from engine.plots.velocities import summary
+from stylebridge.bridge.cli import main, plot
+from stylebridge.engine.midi.file import clip_file, read_song
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes
+from stylebridge.engine.plots.charts import bar_chart, scatter
+from stylebridge.engine.plots.velocities import summary
 
 pytestmark = pytest.mark.filterwarnings("error")
 

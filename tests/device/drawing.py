@@ -13,9 +13,9 @@ from pathlib import Path
 from scripted_engine import ScriptedEngine
 from simulated_live import Live
 
-from bridge.osc.protocol import DEFAULT_PORT
-from max4live import DEVICE
-from max4live.boxes import PERCENT
+from stylebridge.bridge.osc.protocol import DEFAULT_PORT
+from stylebridge.max4live import DEVICE
+from stylebridge.max4live.boxes import PERCENT
 
 PICTURE = Path(__file__).parents[2] / "docs" / "device.svg"
 FACE, CONTROL, INK, EDGE, LIT, ARC = "#b4b4b4", "#d9d9d9", "#111", "#505050", "#ffb532", "#2ab5d6"

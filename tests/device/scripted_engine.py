@@ -5,8 +5,8 @@ import threading
 
 from pythonosc.osc_message import OscMessage
 
-from bridge.osc import packets, protocol
-from max4live.panel import FIRST_STYLES
+from stylebridge.bridge.osc import packets, protocol
+from stylebridge.max4live.panel import FIRST_STYLES
 
 
 def _first_refusal(job, style, _, *options):
@@ -46,8 +46,8 @@ class ScriptedEngine(socketserver.UDPServer):
         if name == "styles":
             job = arguments[0]
             return name, {"job": job, "rows": self.styles[job]}
-        if name == "open" and self.first_release and (refusal := _first_refusal(*arguments)):
-            return "error", dict(zip(("code", "sentence"), refusal, strict=True))
+        if name == "open" and self.first_release and (error := _first_refusal(*arguments)):
+            return "error", dict(zip(("code", "sentence"), error, strict=True))
         values = [value for row in self.arrangement for value in row]
         return {
             "hello": ("hello", self.hello),

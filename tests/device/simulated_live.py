@@ -5,7 +5,7 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
-from max4live import DEVICE
+from stylebridge.max4live import DEVICE
 
 HOST = Path(__file__).with_name("host") / "main.js"
 PATIENCE_TICKS = 17  # the device gives up on a question at this tick

@@ -3,7 +3,7 @@
 import pytest
 from simulated_live import note
 
-from engine.drums.styles import STYLES
+from stylebridge.engine.models.performance.drums.styles import STYLES
 
 TRACK_TICKS = 4
 PATTERN = [note(42, step / 4, 0.25) for step in range(32)]

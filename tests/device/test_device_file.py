@@ -7,7 +7,7 @@ from itertools import combinations
 
 import pytest
 
-from max4live import DEVICE, SCRIPT, build
+from stylebridge.max4live import DEVICE, SCRIPT, build
 
 RAW = DEVICE.read_bytes()
 PATCHER = json.loads(RAW[32:-1])["patcher"]
@@ -35,8 +35,8 @@ def words(box):
 
 
 def test_the_committed_build_is_current():
-    assert build.build_device() == RAW, "run: python -m max4live.build"
-    assert build.build_script() == SCRIPT.read_bytes(), "run: python -m max4live.build"
+    assert build.build_device() == RAW, "run: python -m stylebridge.max4live.build"
+    assert build.build_script() == SCRIPT.read_bytes(), "run: python -m stylebridge.max4live.build"
     assert set(build.SOURCES) == set(build.SOURCES[0].parent.glob("*.js"))
 
 

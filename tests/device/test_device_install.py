@@ -6,8 +6,8 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from engine.errors import Refusal
-from max4live import DEVICE, SCRIPT, install
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.max4live import DEVICE, SCRIPT, install
 
 PREFERENCES = {
     "darwin": "Library/Preferences/Ableton/Live {}/Library.cfg",
@@ -65,7 +65,7 @@ def test_a_moved_library_is_found_from_the_latest_readable_preferences(home, pla
     ):
         save_preferences(home / PREFERENCES[platform].format(version), text, saved_at)
     (home / USUAL[platform]).mkdir(parents=True)
-    with pytest.raises(Refusal, match="connect the drive"):
+    with pytest.raises(StylebridgeError, match="connect the drive"):
         install.user_library(platform)
     (home / "Sons & Thé/Mine").mkdir(parents=True)
     assert install.user_library(platform) == home / "Sons & Thé/Mine"
@@ -73,11 +73,11 @@ def test_a_moved_library_is_found_from_the_latest_readable_preferences(home, pla
 
 @pytest.mark.parametrize("platform", [*USUAL, "linux"])
 def test_no_library(home, platform):
-    with pytest.raises(Refusal, match="install-device FOLDER"):
+    with pytest.raises(StylebridgeError, match="install-device FOLDER"):
         install.user_library(platform)
 
 
 def test_a_folder_that_cannot_be_made(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(Refusal, match="Cannot install in"):
+    with pytest.raises(StylebridgeError, match="Cannot install in"):
         install.install_device(tmp_path / "file")

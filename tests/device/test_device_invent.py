@@ -5,7 +5,7 @@ import re
 import pytest
 from simulated_live import A_MINOR, C_MAJOR, REGION, played, tune
 
-from engine.notes import BEAT, Clip, make_notes
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes
 
 D_DORIAN = {"scale_mode": 1, "root_note": 2, "scale_intervals": [0, 2, 3, 5, 7, 9, 10]}
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from drawing import PICTURE, draw_ready_panel
 
-from bridge.osc import protocol
+from stylebridge.bridge.osc import protocol
 
-LEARNED = Path(__file__).parents[1] / "learning" / "version-1.stylebridge"
+LEARNED = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
 STYLES_TICKS = 16
 
 

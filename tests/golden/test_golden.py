@@ -14,11 +14,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from bridge.cli import main
+from stylebridge.bridge.cli import main
 
 HERE = Path(__file__).parent
 INPUTS = [*(HERE / "inputs").iterdir(), *(HERE.parents[1] / "examples").glob("*.mid")]
-VERSION_1 = HERE.parent / "learning" / "version-1.stylebridge"
+VERSION_1 = HERE.parent / "styles" / "version-1.stylebridge"
 # Each file in commands/ has lines of `name: command`.
 COMMANDS = dict(
     line.split(": ", 1)

@@ -4,7 +4,7 @@ import socket
 import pytest
 from click.testing import CliRunner
 
-from bridge.cli import main
+from stylebridge.bridge.cli import main
 
 
 @pytest.fixture(autouse=True)

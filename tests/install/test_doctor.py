@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from bridge.bench.processes import COMMAND
-from bridge.checkup import running
-from max4live import SCRIPT
-from weights import SHIPPED
+from stylebridge.bridge.bench.processes import COMMAND
+from stylebridge.bridge.doctor import running
+from stylebridge.max4live import SCRIPT
+from stylebridge.weights import SHIPPED
 
 
 def findings(output):

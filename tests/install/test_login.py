@@ -10,13 +10,13 @@ import psutil
 import pytest
 import stand_ins
 
-from bridge.login.launchers import find_launcher
-from bridge.login.start import engine_processes
-from bridge.osc.client import Client
-from weights import SHIPPED
+from stylebridge.bridge.login.launchers import find_launcher
+from stylebridge.bridge.login.start import engine_processes
+from stylebridge.bridge.osc.client import Client
+from stylebridge.weights import SHIPPED
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere HOME is not all")
-STYLE = Path(__file__).parents[1] / "learning" / "version-1.stylebridge"
+STYLE = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 from osc_peer import Peer
 
-from bridge.jobs import LocalEngine
-from weights import SHIPPED
+from stylebridge.bridge.jobs import LocalEngine
+from stylebridge.weights import SHIPPED
 
 
 @pytest.fixture

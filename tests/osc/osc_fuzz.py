@@ -8,11 +8,11 @@ from osc_peer import assert_within_limits
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
 
-from bridge.midi.link import LiveLink
-from bridge.midi.state import Settings
-from bridge.osc import protocol
-from bridge.osc.packets import decode
-from bridge.osc.server import Server
+from stylebridge.bridge.midi.link import LiveLink
+from stylebridge.bridge.midi.state import Settings
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.packets import decode
+from stylebridge.bridge.osc.server import Server
 
 WORDS = {
     "style": ["bach", "pop", "folk", "ragtime", "jazz", "drums", "bach:0.5,pop:0.5"],

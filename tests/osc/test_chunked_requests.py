@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from osc_peer import TUNE, Peer
 
-from bridge.bench.material import tune
-from bridge.osc import protocol
-from bridge.osc.client import Client
-from bridge.osc.clips import note_rows
-from bridge.osc.packets import split
-from bridge.osc.tickets import Rates, Tickets
-from engine.errors import Refusal
-from engine.keys import Key
-from engine.notes import BEAT, Clip, Metre, make_notes
-from engine.takes import Take
+from stylebridge.bridge.bench.material import tune
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.client import Client
+from stylebridge.bridge.osc.clips import note_rows
+from stylebridge.bridge.osc.packets import split
+from stylebridge.bridge.osc.tickets import Rates, Tickets
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes
+from stylebridge.engine.music.key import Key
+from stylebridge.engine.options import Options
 
 NOTE = [60, 0, 960, 90, 0]
 
@@ -26,7 +26,7 @@ def test_everything_about_a_clip_reaches_the_arranger(client, local):
     metres = (Metre(3, 4), Metre(7, 8, 7 * BEAT), Metre(4, 4, 14 * BEAT))
     clip = replace(clip_of(8), metres=metres, key=Key(3, True), pickup=BEAT, loop=True, tempo=97.3)
     clip.notes["voice"] = clip.notes["pitch"] < 66
-    take = Take("bach:0.7,pop:0.3", 0.7, 12345, "melody")
+    take = Options("bach:0.7,pop:0.3", 0.7, 12345, "melody")
     remote, here = client.transfer(clip, take), local.transfer(clip, take)
     assert remote.notes.tolist() == here.notes.tolist()
     assert (remote.length, remote.voice_names) == (here.length, here.voice_names)
@@ -36,7 +36,7 @@ def test_triplets_at_bar_500_come_back_exact(client):
     notes = make_notes(
         499 * 4 * BEAT + np.arange(12) * BEAT // 3, BEAT // 3, 72 + np.arange(12) % 3
     )
-    result = client.transfer(Clip(notes, 500 * 4 * BEAT), Take("folk")).notes
+    result = client.transfer(Clip(notes, 500 * 4 * BEAT), Options("folk")).notes
     assert sorted(result["onset"][result["voice"] == 0]) == notes["onset"].tolist()
 
 
@@ -79,7 +79,7 @@ def test_run_can_bring_the_first_chunks_with_it(peer):
 def test_the_client_leaves_no_ticket_open(client):
     before = client.ask("status")["requests"]
     client.dynamics(clip_of(1), "jazz")
-    with pytest.raises(Refusal, match="polka"):
+    with pytest.raises(StylebridgeError, match="polka"):
         client.dynamics(clip_of(1), "polka")
     assert client.ask("status")["requests"] <= before
 
@@ -123,7 +123,7 @@ def test_the_chunks_held_for_all_clients_are_limited():
     tickets, request = Tickets(lambda: 0), {"id": 1, "chunks": protocol.MAX_CHUNKS}
     for port in range(protocol.MAX_HELD_CHUNKS // protocol.MAX_CHUNKS):
         tickets.open(("127.0.0.1", port), request, protocol.MAX_CHUNKS)
-    with pytest.raises(Refusal, match="too many"):
+    with pytest.raises(StylebridgeError, match="too many"):
         tickets.open(("127.0.0.1", 99), request, protocol.MAX_CHUNKS)
 
 
@@ -132,12 +132,15 @@ def test_the_rate_is_limited_for_each_client_and_second():
     for _ in range(protocol.MESSAGES_PER_SECOND):
         rates.count(("127.0.0.1", 1))
     rates.count(("127.0.0.1", 2))
-    with pytest.raises(Refusal, match="a second"):
+    with pytest.raises(StylebridgeError, match="a second"):
         rates.count(("127.0.0.1", 1))
     rates.reset()
     rates.count(("127.0.0.1", 1))
 
 
 def test_the_client_gives_up_on_silence(peer):
-    with Client(peer.port, patience=0.2) as client, pytest.raises(Refusal, match="No engine"):
+    with (
+        Client(peer.port, patience=0.2) as client,
+        pytest.raises(StylebridgeError, match="No engine"),
+    ):
         client.ask("hello")

@@ -9,12 +9,12 @@ from osc_fuzz import Fuzzer, Wire
 from osc_peer import TUNE, Peer
 from pythonosc.osc_message_builder import build_msg
 
-from bridge.bench import storm
-from bridge.osc import protocol
-from bridge.osc.lanes import Lane, lane_number
-from engine.errors import Refusal
-from engine.notes import BEAT, Clip, Metre, make_notes
-from weights import SHIPPED
+from stylebridge.bridge.bench import storm
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.workers import Lane, lane_number
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes
+from stylebridge.weights import SHIPPED
 
 NOTE = [60, 0, 960, 90, 0]
 
@@ -93,7 +93,7 @@ def test_neither_a_cancelled_job_nor_a_failed_one_keeps_its_clip():
     assert clips[0]() is None
     gate.set()
     lane.submit("a", gc.collect).result()
-    assert isinstance(failed.exception(), Refusal)
+    assert isinstance(failed.exception(), StylebridgeError)
     assert clips[1]() is None
 
 

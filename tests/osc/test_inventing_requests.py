@@ -8,19 +8,19 @@ import numpy as np
 import pytest
 from osc_peer import TUNE, Peer
 
-from bridge.bench.material import tune
-from bridge.osc import protocol
-from bridge.osc.clips import note_rows_in_beats, write_options
-from engine.errors import Refusal
-from engine.keys import Key
-from engine.learning.names import LONGEST
-from engine.learning.shelf import MOST_STYLES
-from engine.notes import BEAT, Metre
-from engine.takes import Take
+from stylebridge.bridge.bench.material import tune
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.clips import note_rows_in_beats, write_options
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.clip import BEAT, Metre
+from stylebridge.engine.music.key import Key
+from stylebridge.engine.options import Options
+from stylebridge.engine.styles.names import LONGEST
+from stylebridge.engine.styles.store import MOST_STYLES
 
 CLIP = replace(tune(np.random.default_rng(0), 4), key=Key(2), pickup=BEAT)
 TARGET = replace(tune(np.random.default_rng(1), 3), metres=(Metre(3, 4),), pickup=2 * BEAT)
-STYLE = Path(__file__).parents[1] / "learning" / "version-1.stylebridge"
+STYLE = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
 
 
 def in_one_message(peer, job, take):
@@ -44,10 +44,10 @@ def in_one_message(peer, job, take):
 @pytest.mark.parametrize(
     ("job", "take"),
     [
-        ("generate", Take("bach", seed=3, temperature=1.1)),
-        ("vary", Take("", 0.6, 4, temperature=0.3)),
-        ("morph", Take("", 0.6, 5, target=TARGET)),
-        ("transfer", Take("folk", seed=6, model="vae", temperature=1.2)),
+        ("generate", Options("bach", seed=3, temperature=1.1)),
+        ("vary", Options("", 0.6, 4, temperature=0.3)),
+        ("morph", Options("", 0.6, 5, target=TARGET)),
+        ("transfer", Options("folk", seed=6, model="vae", temperature=1.2)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -60,7 +60,7 @@ def test_a_new_clip_is_the_same_by_every_route(peer, client, local, job, take):
 
 
 def test_the_shares_are_the_same_by_every_route(peer, client, local):
-    here, rows = local.classify(CLIP), in_one_message(peer, "classify", Take(""))
+    here, rows = local.classify(CLIP), in_one_message(peer, "classify", Options(""))
     assert list(client.classify(CLIP).items()) == list(here.items())
     assert (rows[::2], rows[1::2]) == (list(here), pytest.approx(list(here.values())))
 
@@ -69,11 +69,11 @@ def test_the_model_of_dynamics_is_the_same_by_every_route(peer, client, local):
     here = local.dynamics(CLIP, "jazz", model="g2").tolist()
     assert here != local.dynamics(CLIP, "jazz").tolist()
     assert client.dynamics(CLIP, "jazz", model="g2").tolist() == here
-    assert in_one_message(peer, "dynamics", Take("jazz", model="g2")) == here
+    assert in_one_message(peer, "dynamics", Options("jazz", model="g2")) == here
 
 
 def test_the_temperature_changes_the_tune(peer):
-    takes = [Take("folk", temperature=heat) for heat in (0.1, 2.0)]
+    takes = [Options("folk", temperature=heat) for heat in (0.1, 2.0)]
     assert in_one_message(peer, "generate", takes[0]) != in_one_message(peer, "generate", takes[1])
 
 
@@ -105,8 +105,8 @@ def test_a_bad_one_names_its_cause(peer, request_, code, named):
 
 
 def test_a_chunked_morph_needs_a_target(client):
-    with pytest.raises(Refusal, match="morph into"):
-        client.make("morph", CLIP, Take("", 0.5))
+    with pytest.raises(StylebridgeError, match="morph into"):
+        client.make("morph", CLIP, Options("", 0.5))
 
 
 def test_replies_fit_a_datagram_with_hundreds_of_learned_styles(home, start_engine):

@@ -11,11 +11,11 @@ from pythonosc.osc_bundle_builder import OscBundleBuilder
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
 
-from bridge.osc import protocol
-from bridge.osc.packets import decode, encode
-from bridge.osc.reference import with_reference
-from engine import notes
-from engine.errors import Refusal
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.packets import decode, encode
+from stylebridge.bridge.osc.reference import with_reference
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music import clip as notes
 
 ROOT = Path(__file__).parents[2]
 MESSAGES = [*protocol.REQUESTS.values(), *protocol.REPLIES.values()]
@@ -47,15 +47,15 @@ def test_every_message_survives_the_wire_and_python_osc_agrees(message, data):
 def test_any_arguments_are_read_or_refused_with_a_listed_code(message, arguments):
     try:
         assert set(message.read(arguments)) >= {field.name for field in message.fields}
-    except Refusal as refusal:
-        assert refusal.code in protocol.ERRORS
+    except StylebridgeError as error:
+        assert error.code in protocol.ERRORS
 
 
 def test_a_message_cut_anywhere_after_its_address_is_refused():
     message = protocol.REQUESTS["live/set"]
     datagram = encode(message, id=1, port=0, style="pop", amount=0.5)
     for size in range(len(message.address), len(datagram)):
-        with pytest.raises(Refusal):
+        with pytest.raises(StylebridgeError):
             next(decode(datagram[:size])).read(message)
 
 
@@ -82,11 +82,11 @@ def test_the_protocol_has_the_units_and_limits_of_the_engine():
 
 def test_the_reference_page_is_current():
     page = (ROOT / "docs/osc.md").read_text("utf-8")
-    assert page == with_reference(page), "run: python -m bridge.osc.reference"
+    assert page == with_reference(page), "run: python -m stylebridge.bridge.osc.reference"
 
 
 def test_neither_the_protocol_nor_help_imports_anything_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "bridge", "--help"]
+    command = [sys.executable, "-X", "importtime", "-m", "stylebridge.bridge", "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "bridge.osc.protocol" in imports
+    assert "stylebridge.bridge.osc.protocol" in imports
     assert not re.search(r"\b(numpy|onnxruntime|mido|rtmidi|torch)\b", imports)

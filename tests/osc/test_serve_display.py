@@ -8,11 +8,11 @@ import subprocess
 import pytest
 from osc_peer import TUNE, Peer
 
-from bridge.bench.bandstand import wait_until
-from bridge.bench.processes import COMMAND
-from bridge.console import LOG_BYTES, printable
-from bridge.osc.journal import Visitors
-from bridge.osc.protocol import EXPIRY_SECONDS
+from stylebridge.bridge.bench.loopback_ports import wait_until
+from stylebridge.bridge.bench.processes import COMMAND
+from stylebridge.bridge.console import LOG_BYTES, printable
+from stylebridge.bridge.osc.activity_log import Visitors
+from stylebridge.bridge.osc.protocol import EXPIRY_SECONDS
 
 
 def flood(peer, count):
@@ -58,7 +58,7 @@ def test_no_text_can_steer_the_terminal():
 
 
 def test_a_client_goes_quiet_once(caplog):
-    caplog.set_level(logging.INFO, "bridge")
+    caplog.set_level(logging.INFO, "stylebridge")
     now = 0
     visitors = Visitors(lambda: now)
     for now in range(3 * EXPIRY_SECONDS):

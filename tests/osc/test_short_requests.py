@@ -11,8 +11,8 @@ import pytest
 from osc_peer import TUNE, Peer, loopback
 from pythonosc.osc_message_builder import build_msg
 
-from bridge.bench.bandstand import wait_until
-from bridge.osc import protocol
+from stylebridge.bridge.bench.loopback_ports import wait_until
+from stylebridge.bridge.osc import protocol
 
 ROOT = Path(__file__).parents[2]
 NAN = float("nan")
@@ -143,7 +143,15 @@ def test_a_script_gets_the_velocity_of_each_note(peer):
 
 
 def test_a_second_engine_on_the_port_says_so_and_the_first_keeps_serving(engine, peer):
-    command = [sys.executable, "-m", "bridge", "serve", "--no-midi", "--port", str(engine.port)]
+    command = [
+        sys.executable,
+        "-m",
+        "stylebridge.bridge",
+        "serve",
+        "--no-midi",
+        "--port",
+        str(engine.port),
+    ]
     second = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert second.returncode == 1
     assert "running already" in second.stderr

@@ -1,0 +1,40 @@
+"""A keyboard and a synthesiser on virtual ports, under names that nothing else listens to."""
+
+import secrets
+import time
+from collections.abc import Callable
+
+from stylebridge.bridge.midi.messages import Bytes
+from stylebridge.bridge.midi.ports import close_clients, open_clients
+from stylebridge.engine.errors import StylebridgeError
+
+
+def wait_until(condition: Callable[[], object], seconds: float = 30) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(0.005)
+    return bool(met)
+
+
+class LoopbackPorts:
+    def __init__(self, api: str | None, name: str | None = None) -> None:
+        self.name = name or f"stand-{secrets.token_hex(3)}"
+        self.keyboard, self.synthesiser = f"{self.name} keyboard", f"{self.name} synthesiser"
+        self.heard: list[tuple[float, Bytes]] = []  # when, and what
+        self._input, self._output = open_clients(api, self.name)
+        try:
+            self._input.open_virtual_port(self.synthesiser)
+            self._output.open_virtual_port(self.keyboard)
+        except NotImplementedError as error:
+            raise StylebridgeError("no_midi", "This MIDI system has no virtual ports.") from error
+        self._input.set_callback(
+            lambda event, heard: heard.append((time.perf_counter(), event[0])), self.heard
+        )
+
+    def send(self, message: Bytes) -> float:
+        sent = time.perf_counter()
+        self._output.send_message(message)
+        return sent
+
+    def close(self) -> None:
+        close_clients(self._input, self._output)

@@ -1,0 +1,154 @@
+"""From bytes to events."""
+
+import struct
+from array import array
+
+import numpy as np
+
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.midi.events import (
+    BEND,
+    END_OF_TRACK,
+    ESCAPE,
+    EVENT,
+    META,
+    NOTE_ON,
+    PROGRAM,
+    SYSEX,
+    Events,
+    Smf,
+)
+from stylebridge.engine.music.clip import MAX_NOTES
+
+MAX_FILE_BYTES = 8 << 20
+MAX_EVENTS = 1_000_000
+MAX_TRACKS = 32_767
+_CABLE_ONLY_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}  # the other system messages have no data
+
+
+def decode(data: bytes) -> Smf:
+    """Damage that costs no music is mended, so that what is written back is a valid file."""
+    if len(data) > MAX_FILE_BYTES:
+        raise _too_large(f"is over the limit of {MAX_FILE_BYTES >> 20} MB")
+    if data[:4] == b"RIFF" and data[8:12] == b"RMID":
+        data = _unwrapped(data)
+    if not data.startswith(b"MThd"):
+        raise StylebridgeError("bad_file", "It is not a MIDI file. Export the clip as a .mid file.")
+    if len(data) < 14:
+        raise _damaged("it ends in its header")
+    header, file_type, promised, division = struct.unpack_from(">LHHh", data, 4)
+    if division & 255 == 0 and division <= 0:
+        raise _damaged("its header gives no ticks to a beat")
+    reader, others, start = _Reader(), bytearray(), 8 + header
+    while start + 8 <= len(data):
+        name, size = struct.unpack_from(">4sL", data, start)
+        chunk = data[start : start + 8 + size]
+        if name == b"MTrk":
+            reader.read_track(chunk[8:], whole=len(chunk) == 8 + size)
+        elif name.isalnum() and len(chunk) == 8 + size:
+            others += chunk
+        else:  # padding, or a track whose length was given wrongly
+            start = data.find(b"MTrk", start + 1) % (len(data) + 1)
+            continue
+        start += len(chunk)
+    if len(reader.sizes) < max(promised - bool(others), 1):
+        raise _damaged(f"it has {len(reader.sizes)} of its {promised} tracks")
+    return Smf(reader.events(), reader.bodies, division, file_type, bytes(others))
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.bodies: list[bytes] = []
+        self.sizes: list[int] = []
+        self._ticks, self._words = array("q"), array("q")
+        self._notes = 0
+
+    def read_track(self, data: bytes, whole: bool) -> None:
+        if len(self.sizes) == MAX_TRACKS:
+            raise _too_large(f"has over {MAX_TRACKS:,} tracks")
+        before = len(self._ticks)
+        if data.endswith(b"\xff\x2f") and not whole:  # all that is lost is a zero
+            data += b"\0"
+        try:
+            end = self._read_events(data, whole)
+        except IndexError:
+            raise _damaged("it ends in the middle of a track") from None
+        self._ticks.append(end)
+        self._words.append(len(self.bodies) << 24 | END_OF_TRACK << 8 | META)
+        self.bodies.append(b"")
+        self.sizes.append(len(self._ticks) - before)
+
+    def _read_events(self, data: bytes, whole: bool) -> int:
+        """Returns the track's last tick."""
+        add_tick, add_word = self._ticks.append, self._words.append
+        at = tick = running = 0
+        size = len(data)
+        for _ in range(MAX_EVENTS - len(self._ticks)):
+            if at == size and whole:
+                return tick
+            delay, at = (data[at], at + 1) if data[at] < 128 else _number(data, at)
+            tick += delay
+            if data[at] > 127:
+                status, at = data[at], at + 1
+            elif not (status := running):
+                raise _damaged("a track starts with data that belongs to no message")
+            if status < SYSEX:
+                running = status  # through meta events and SysEx too, as players allow
+                first, second, at = data[at], 0, at + 1
+                if not PROGRAM <= status < BEND:
+                    second, at = data[at], at + 1
+                if first > 127 or second > 127:
+                    first, second = min(first, 127), min(second, 127)
+                if second and status & 0xF0 == NOTE_ON:
+                    self._notes += 1
+                    if self._notes > MAX_NOTES:
+                        raise _too_large(f"has over {MAX_NOTES:,} notes")
+                add_word(status | first << 8 | second << 16)
+            elif status in (META, SYSEX, ESCAPE):
+                first = data[at] if status == META else 0
+                length, at = _number(data, at + (status == META))
+                if (at := at + length) > size:
+                    raise IndexError
+                if first == END_OF_TRACK:
+                    if at == size or not whole or not data.endswith(b"\xff\x2f\x00"):
+                        return tick  # anything after it is padding
+                    continue
+                add_word(status | first << 8 | len(self.bodies) << 24)
+                self.bodies.append(data[at - length : at])
+            else:  # clock and the like, recorded by mistake
+                at += _CABLE_ONLY_BYTES.get(status, 0)
+                continue
+            add_tick(tick)
+        raise _too_large(f"has over {MAX_EVENTS:,} events")
+
+    def events(self) -> Events:
+        events, words = np.empty(len(self._ticks), EVENT), np.frombuffer(self._words, np.int64)
+        events["tick"], events["body"] = np.frombuffer(self._ticks, np.int64), words >> 24
+        for place, name in enumerate(("status", "first", "second")):
+            events[name] = words >> 8 * place & 255
+        events["track"] = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return events
+
+
+def _number(data: bytes, at: int) -> tuple[int, int]:
+    """A variable-length quantity, and where it ends."""
+    value = 0
+    for place in range(at, at + 4):
+        value = value << 7 | data[place] & 127
+        if data[place] < 128:
+            return value, place + 1
+    raise _damaged("a time or a length runs past four bytes")
+
+
+def _unwrapped(riff: bytes) -> bytes:
+    """Windows' .rmi files hold a MIDI file in their `data` chunk."""
+    start = riff.find(b"MThd")
+    return riff[start:][: int.from_bytes(riff[start - 4 : start], "little")]
+
+
+def _damaged(cause: str) -> StylebridgeError:
+    return StylebridgeError("bad_file", f"The MIDI file is damaged: {cause}. Export it again.")
+
+
+def _too_large(cause: str) -> StylebridgeError:
+    return StylebridgeError("too_large", f"It {cause}. Split it.")

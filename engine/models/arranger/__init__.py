@@ -1,0 +1,1 @@
+"""The arranger: writes a new accompaniment under the user's own tune."""

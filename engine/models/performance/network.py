@@ -1,0 +1,117 @@
+"""The two touch networks. Needs the `train` extra.
+
+Both take rows (notes, batch, inputs) and a style for each passage (batch). For each note they give
+its loudness, in standard deviations from its piece's mean, and then logits for its voice.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import relu
+
+from stylebridge.engine.training.export import load_weights
+
+VOICES = 3  # learning to name each note's track teaches a network to find the tune
+
+
+@dataclass(frozen=True)
+class Sizes:
+    inputs: int
+    width: int
+    hidden: int
+    layers: int
+    dropout: float
+
+
+class TouchNetwork(nn.Module):
+    """All styles share every weight but their own row of the codebook."""
+
+    def __init__(self, sizes: Sizes, styles: int) -> None:
+        super().__init__()
+        self.sizes = sizes
+        self.codebook = nn.Embedding(styles, 3 * sizes.width)
+        nn.init.normal_(self.codebook.weight, std=0.1)
+        self.read = nn.Linear(sizes.inputs, sizes.width)
+        self.mix = nn.Linear(sizes.width, sizes.width)
+
+    @classmethod
+    def load(cls, path: Path) -> tuple[Self, list[str]]:
+        """A trained network from its safetensors file, and the styles in its codebook."""
+        state, metadata = load_weights(path)
+        network = cls(Sizes(**metadata["sizes"]), len(metadata["styles"]))
+        network.load_state_dict(state)
+        return network.eval(), metadata["styles"]
+
+    def _drop(self, values: Tensor, strength: float = 1) -> Tensor:
+        """Drops a channel for a whole passage: an LSTM would average a per-note mask away."""
+        if not self.training:
+            return values
+        share = self.sizes.dropout * strength
+        return values * nn.functional.dropout(torch.ones_like(values[:1]), share)
+
+
+class ClipNetwork(TouchNetwork):
+    """Reads a passage forwards and backwards."""
+
+    def __init__(self, sizes: Sizes, styles: int) -> None:
+        super().__init__(sizes, styles)
+        self.memory = nn.ModuleList(
+            nn.LSTM(2 * sizes.hidden if layer else sizes.width, sizes.hidden, bidirectional=True)
+            for layer in range(sizes.layers)
+        )
+        self.weigh = nn.Linear(2 * sizes.hidden + sizes.width, sizes.width)
+        self.decide = nn.Linear(sizes.width, 1 + VOICES)
+
+    def forward(self, rows: Tensor, style: Tensor) -> Tensor:
+        read = relu(self.read(self._drop(rows, 1 / 3)))
+        before, after, gain = self.codebook(style).to(read.dtype).chunk(3, -1)
+        context = note = relu(self.mix(self._drop(read)) + before)
+        for layer, lstm in enumerate(self.memory):
+            output = lstm(self._drop(context))[0]
+            context = context + output if layer else output
+        weighed = relu(self.weigh(torch.cat([self._drop(context), note], -1)) + after)
+        return self.decide(weighed * (1 + gain))
+
+
+class LiveNetwork(TouchNetwork):
+    """Decides a note from its own row and the memory of the notes before it.
+
+    So the LSTM, which is most of the work, can take a note in after it has been sent.
+    """
+
+    def __init__(self, sizes: Sizes, styles: int) -> None:
+        super().__init__(sizes, styles)
+        self.memory = nn.LSTM(sizes.width, sizes.hidden, sizes.layers)
+        self.expect = nn.Linear(sizes.hidden, 2 * sizes.width, bias=False)
+        self.decide = nn.Linear(sizes.width, 1 + VOICES)
+
+    def forward(self, rows: Tensor, style: Tensor) -> Tensor:
+        read = self.read(self._drop(rows, 1 / 3))
+        before, after, gain = self.codebook(style).to(read.dtype).chunk(3, -1)
+        note = read + before
+        context = self.memory(self._drop(relu(note)))[0]
+        context = torch.cat([torch.zeros_like(context[:1]), context[:-1]])
+        first, second = self.expect(self._drop(context)).chunk(2, -1)
+        mixed = relu(self.mix(self._drop(relu(note + first))) + second + after)
+        return self.decide(mixed * (1 + gain))
+
+    def export(self) -> dict[str, Tensor]:
+        """The arrays that `NumpyLstm` runs, with biases and styles folded together."""
+        before, after, gain = self.codebook.weight.chunk(3, -1)
+        arrays = {
+            "read": self.read.weight,
+            "mix": self.mix.weight,
+            "expect": self.expect.weight,
+            "before": before + self.read.bias,
+            "after": after + self.mix.bias,
+            "decide": self.decide.weight[0] * (1 + gain),
+            "offset": self.decide.bias[0],
+        }
+        lstm = self.memory.state_dict()
+        for n in range(self.sizes.layers):
+            arrays[f"gates{n}"] = torch.cat([lstm[f"weight_ih_l{n}"], lstm[f"weight_hh_l{n}"]], 1)
+            arrays[f"biases{n}"] = lstm[f"bias_ih_l{n}"] + lstm[f"bias_hh_l{n}"]
+        return {name: array.detach() for name, array in arrays.items()}

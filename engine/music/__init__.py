@@ -1,0 +1,1 @@
+"""Clips, metre, keys, harmony and phrases: what the notes say, with no model."""

@@ -1,0 +1,1 @@
+"""The registry of styles, their blends, and the store of learned ones."""

@@ -1,0 +1,85 @@
+"""Style names, and blends of them such as `bach:0.7,pop:0.3`."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.clip import Floats
+from stylebridge.engine.styles.format1.voicings import Setting
+
+
+@dataclass(frozen=True)
+class Blend:
+    """A point among the codebook's styles, and the habits of the music that they were taught."""
+
+    weights: Floats  # one for each style; they sum to 1
+    styles: dict[str, dict[str, Any]]
+
+    def habit(self, name: str) -> Floats:
+        """Only learned styles have `rests` and `thin`."""
+        return self.weights @ np.array([habits.get(name, 0) for habits in self.styles.values()])
+
+    def pace(self, setting: Setting) -> Floats:
+        return self.habit(f"{setting.name.lower()} pace")
+
+    @property
+    def main_style(self) -> str:
+        return list(self.styles)[self.weights.argmax()]
+
+    @cached_property
+    def in_block_chords(self) -> bool:
+        """Whether it strikes less often than every other beat or so, as a folk tune's chords do."""
+        return bool(self.setting is Setting.KEYBOARD and self.pace(Setting.KEYBOARD)[0] < 0.15)
+
+    @cached_property
+    def rests(self) -> bool:
+        """Whether silence on the beat is part of it, as it is of off-beat chords and stabs."""
+        return bool(self.habit("rests") > 0.15)
+
+    @cached_property
+    def thin(self) -> bool:
+        """Whether most of its bars open without a full chord, as over a riff or bare fifths."""
+        return bool(self.habit("thin") > 0.6)
+
+    @cached_property
+    def setting(self) -> Setting:
+        return Setting.VOICES if self.habit("voiced") > 0.499 else Setting.KEYBOARD
+
+
+def blend_parts(text: str) -> list[tuple[str, str]]:
+    """Each name in a blend, and its share as it is written."""
+    parts = (part.lower().partition(":") for part in text.split(","))
+    return [(name.strip(), number.strip() if colon else "1") for name, colon, number in parts]
+
+
+def unknown_style(name: str, known: Iterable[str]) -> StylebridgeError:
+    return StylebridgeError(
+        "unknown_style",
+        f"There is no transfer style {name[:40]!r}. Choose from {', '.join(known)}.",
+    )
+
+
+def parse_blend(text: str, styles: dict[str, dict[str, Any]]) -> Blend:
+    weights = dict.fromkeys(styles, 0.0)
+    for name, number in blend_parts(text):
+        if name not in styles:
+            raise unknown_style(name, styles)
+        try:
+            weight = float(number)
+        except ValueError:
+            weight = math.nan
+        if not 0 <= weight <= 1e6:
+            raise StylebridgeError(
+                "bad_value",
+                f"{number[:40]!r} is not a share for {name}. Write a blend like bach:0.7,pop:0.3.",
+            )
+        weights[name] += weight
+    total = sum(weights.values())
+    if total == 0:
+        raise StylebridgeError("bad_value", "The blend's shares are all 0. Raise one of them.")
+    return Blend(np.array([w / total for w in weights.values()], dtype=np.float32), styles)

@@ -1,0 +1,151 @@
+"""Finds the model that knows a style, whether it is shipped or learned."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.melody.finder import MelodyFinder
+from stylebridge.engine.models.melody.separation import find_parts
+from stylebridge.engine.models.performance.clip import ClipTouch
+from stylebridge.engine.models.performance.drums.clip import DRUM_MODEL, DrumTouch
+from stylebridge.engine.models.performance.drums.styles import is_drums
+from stylebridge.engine.models.performance.styles import style_number
+from stylebridge.engine.music.clip import Clip
+from stylebridge.engine.options import Options
+from stylebridge.engine.styles import store
+from stylebridge.engine.styles.blend import blend_parts, unknown_style
+from stylebridge.engine.styles.file import read_style
+from stylebridge.engine.styles.format1.decoder import Graphs
+from stylebridge.engine.styles.format1.transfer import Arranger
+from stylebridge.engine.styles.likeness import likeness, passages
+from stylebridge.engine.styles.models import arranger_graphs, clip_touch
+
+_LOADED = 2  # learned styles in memory at once, at about 20 MB each
+
+
+class Registry:
+    """Loads each model when it is first needed. Several threads may use it at once.
+
+    Learned models are kept by their file's stamp, so one that is replaced is loaded again.
+    """
+
+    def __init__(self, weights: Path) -> None:
+        self._weights = weights
+        self._learned_arranger = lru_cache(_LOADED)(self._load_arranger)
+        self._learned_touch = lru_cache(_LOADED)(_load_touch)
+
+    @cached_property
+    def finder(self) -> MelodyFinder:
+        return MelodyFinder(self._weights)
+
+    @cached_property
+    def _arranger(self) -> Arranger:
+        return Arranger(Graphs.load(self._weights), self.finder)
+
+    @cached_property
+    def _touch(self) -> ClipTouch:
+        return ClipTouch(self._weights)
+
+    @cached_property
+    def _drums(self) -> DrumTouch:
+        return DrumTouch(self._weights)
+
+    def shipped_phrase_styles(self) -> tuple[str, ...]:
+        return self._arranger.styles
+
+    def phrase_styles(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self._arranger.styles + store.names("transfer")))
+
+    def touch_styles(self) -> tuple[str, ...]:
+        # A user's own folder of weights need not have a drum model.
+        drums = self._drums.styles if (self._weights / f"{DRUM_MODEL}.onnx").exists() else ()
+        return tuple(dict.fromkeys(self._touch.styles + drums + store.names("dynamics")))
+
+    def transfer(self, clip: Clip, take: Options) -> Clip:
+        return self.arranger(take.style).transfer(clip, take, self.touch_under(take.style))
+
+    def arranger(self, style: str) -> Arranger:
+        """`style` is a name or a blend."""
+        names = dict.fromkeys(name for name, _ in blend_parts(style))
+        learned = {name: stamp for name in names if (stamp := store.find(name))}
+        if len(learned) > 1:
+            raise StylebridgeError(
+                "bad_value",
+                f"{' and '.join(learned)} each have a model of their own, so they cannot be "
+                "blended. Blend one of them with built-in styles, or learn one from both folders.",
+            )
+        own = [self._learned_arranger(name, stamp) for name, stamp in learned.items()]
+        arranger = own[0] if own else self._arranger
+        for name in names:
+            if name in arranger.styles:
+                continue
+            if name not in self._arranger.styles:
+                raise unknown_style(name, self.phrase_styles())
+            raise StylebridgeError(
+                "bad_value",
+                f"{arranger.styles[0]} was learned without {name}, so they cannot be blended. "
+                f"Learn it again, or blend it with {', '.join(arranger.styles[1:])}.",
+            )
+        return arranger
+
+    def touch(self, style: str) -> ClipTouch:
+        if is_drums(style):
+            return self._drums
+        stamp = store.find(style)
+        if learned := stamp and self._learned_touch(style, stamp):
+            return learned
+        if stamp:
+            raise StylebridgeError(
+                "unknown_style",
+                f"{style} has no touch, since too few of its files had played velocities. "
+                f"Choose from {', '.join(self.touch_styles())}.",
+            )
+        if style not in self._touch.styles:
+            style_number(style, self.touch_styles())  # refuses, and names the learned ones too
+        return self._touch
+
+    def touch_under(self, style: str) -> ClipTouch:
+        """The touch for an arrangement in `style`, which is a name or a blend."""
+        main = self.arranger(style).blend(style).main_style
+        stamp = store.find(main)
+        return (self._learned_touch(main, stamp) if stamp else None) or self._touch
+
+    def resemblance(self, clip: Clip) -> dict[str, float]:
+        """For each learned phrase style, from 0 to 1. Above a half, the clip's accompaniment is
+        more like its files' than like any built-in style's."""
+        textures = {}
+        for name, stamp in store.stamps().items():
+            with suppress(
+                StylebridgeError
+            ):  # a damaged style is no reason to say nothing of the others
+                if kept := read_style(stamp.path, ["textures"]).arrays.get("textures"):
+                    textures[name] = kept
+        if not textures:
+            return {}
+        clip.check()
+        melody, accompaniment = find_parts(clip, self.finder)
+        accompaniment["voice"], melody["voice"] = 1, 0
+        cuts = passages(replace(clip, notes=np.concatenate([melody, accompaniment])), most=8)
+        return {
+            name: float(np.mean([likeness(cut, kept) for cut in cuts] or 0))
+            for name, kept in textures.items()
+        }
+
+    def _load_arranger(self, name: str, stamp: store.Stamp) -> Arranger:
+        style = read_style(stamp.path, ["arranger"])
+        if not style.arrays:
+            raise StylebridgeError(
+                "unknown_style",
+                f"{name} is only a touch, since too few of its files had an accompaniment. "
+                f"Choose from {', '.join(self.phrase_styles())}.",
+            )
+        return Arranger(arranger_graphs(name, style), self.finder)
+
+
+def _load_touch(name: str, stamp: store.Stamp) -> ClipTouch | None:
+    style = read_style(stamp.path, ["touch"])
+    return clip_touch(name, style) if style.arrays else None

@@ -1,0 +1,1 @@
+"""Trains the arranger that learned styles of format 1 hold."""

@@ -1,0 +1,1 @@
+"""Data sets and recipes of the piano and drum models."""

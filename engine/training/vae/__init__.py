@@ -1,0 +1,1 @@
+"""The VAE's data set and recipe."""

@@ -1,0 +1,1 @@
+"""Your tune as a Bach chorale, your playing with a jazz pianist's touch."""

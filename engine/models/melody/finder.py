@@ -7,7 +7,7 @@ import numpy as np
 
 from stylebridge.engine.models.melody.features import IS_BASS_LINE, SINGS, note_features
 from stylebridge.engine.models.runtime import Graph
-from stylebridge.engine.music.clip import BEAT, Floats, Ints, Notes, time_order
+from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, Notes, time_order
 from stylebridge.engine.music.lines import TOGETHER, best_of_each, chord_numbers, legato, top_line
 from stylebridge.engine.music.metre import Beats
 
@@ -25,11 +25,19 @@ class Parts:
     melody: Notes
     accompaniment: Notes
     bass: Notes
+    description: str = ""  # what was taken for the tune, to follow "Tune: "
 
 
 class MelodyFinder:
     def __init__(self, weights: Path) -> None:
         self._graph = Graph(weights / "melody.onnx")
+
+    def find(
+        self, clip: Clip, beats: Beats, role: str = "auto", melody: str | None = None
+    ) -> Parts:
+        notes = clip.notes.copy()
+        notes["length"] = np.maximum(notes["length"], BEAT // 32)
+        return self.part(notes, beats, role)
 
     def part(self, notes: Notes, beats: Beats, role: str = "auto") -> Parts:
         """`role` is one of engine.takes.ROLES."""

@@ -1,19 +1,25 @@
-"""What the arranger hears in a clip, and the brief that it draws from that."""
+"""What the arranger hears in a clip, and the conditioning that follows from it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from stylebridge.engine.models.melody.finder import Parts
 from stylebridge.engine.music.clip import BEAT, Bools, Clip, Floats, Ints, Notes, ends
-from stylebridge.engine.music.harmony import SCALES, Chords, chroma, find_chords, find_keys, spread
-from stylebridge.engine.music.metre import Beats
-from stylebridge.engine.music.register import folded
-from stylebridge.engine.styles.blend import Blend
+from stylebridge.engine.styles.format1.blend import Blend
 from stylebridge.engine.styles.format1.cadences import close_at_home, find_cadences, mark_cadences
 from stylebridge.engine.styles.format1.conditioning import Conditioning
 from stylebridge.engine.styles.format1.features import describe, follow, home_shift
 from stylebridge.engine.styles.format1.grid import Grid, lay_grid
+from stylebridge.engine.styles.format1.harmony import (
+    SCALES,
+    Chords,
+    chroma,
+    find_chords,
+    find_keys,
+    spread,
+)
+from stylebridge.engine.styles.format1.metre import Beats, find_beats
+from stylebridge.engine.styles.format1.register import folded
 from stylebridge.engine.styles.format1.voicings import SAFE_HIGH, Setting
 
 _LONGEST_BREAK_BARS = 2  # a bare melody's accompaniment plays on through a rest this long
@@ -30,12 +36,12 @@ class Analysis:
     grid: Grid
     keys: Ints
     chords: Chords
-    logit_bias: Floats  # by beat; see Brief
+    logit_bias: Floats  # by beat; see Conditioning
     end: int  # the tick at which the accompaniment stops
     sounds: Bools  # whether it plays, by beat
 
     def conditioning(
-        self, setting: Setting, melody: Notes, bass: Notes, pace: tuple[float, float]
+        self, setting: Setting, melody: Notes, bass: Notes, density: tuple[float, float]
     ) -> Conditioning:
         grid = self.grid.in_eighths() if setting is Setting.VOICES else self.grid
         # The network has heard no tune above the piano's top octave.
@@ -45,7 +51,7 @@ class Analysis:
         guided = content["tones"].any(1)
         content["purity"] = _PURITY[setting] * guided
         content["bass"] *= content["bass"] <= _HIGHEST_BASS
-        content["pace"] = pace
+        content["pace"] = density
         logit_bias = self.logit_bias[grid.beat]
         if len(melody):
             at_home = (melody["pitch"][-1] - self.keys[-1]) % 12 in (0, 3, 4, 7)
@@ -72,24 +78,24 @@ class Analysis:
         )
 
 
-def read_clip(clip: Clip, beats: Beats, parts: Parts, blend: Blend) -> Analysis:
-    notes = clip.notes
+def analyse(clip: Clip, melody: Notes, accompaniment: Notes, bass: Notes, blend: Blend) -> Analysis:
+    notes, beats = clip.notes, find_beats(clip)
     keys = find_keys(notes, beats, clip.key)
-    backing = np.concatenate([parts.accompaniment, parts.bass])
+    backing = np.concatenate([accompaniment, bass])
     # One block chord has to serve a whole bar of the tune. Over a bass line, though, which is
     # kept note for note, the chords have to follow that.
-    plain = blend.in_block_chords and not len(parts.bass)
-    chords = find_chords(backing, parts.melody, beats, keys, *(_PLAIN_HEARING if plain else ()))
+    plain = blend.in_block_chords and not len(bass)
+    chords = find_chords(backing, melody, beats, keys, *(_PLAIN_HEARING if plain else ()))
     end = int(ends(notes[notes["onset"] + BEAT // 8 >= clip.length]).max(initial=clip.length))
-    sounds = _played_bars(notes, beats, bare=not len(parts.accompaniment))[beats.bar]
+    sounds = _played_bars(notes, beats, bare=not len(accompaniment))[beats.bar]
     sounds[: _entry(clip, beats, backing, blend.setting)] = False
-    logit_bias = _taste(
-        chords, keys, chroma(parts.melody, beats.bar_lines)[beats.bar], blend.setting
+    logit_bias = _logit_bias(
+        chords, keys, chroma(melody, beats.bar_lines)[beats.bar], blend.setting
     )
     return Analysis(clip, lay_grid(beats, notes["onset"]), keys, chords, logit_bias, end, sounds)
 
 
-def _taste(chords: Chords, keys: Ints, sung: Floats, setting: Setting) -> Floats:
+def _logit_bias(chords: Chords, keys: Ints, sung: Floats, setting: Setting) -> Floats:
     """[beat, 12]: the user's chords first, then the key and the tune's own accidentals."""
     guided = chords.tones.any(1, keepdims=True)
     off_key = (SCALES[keys] == 0) & ~chords.tones & (chords.heard < 0.05) & (sung == 0)

@@ -49,7 +49,7 @@ def mark_cadences(
 def close_at_home(content: Content, melody: Notes) -> Floats:
     """Give the tonic chord to an ending on the tonic that has no chord of the user's.
 
-    Returns [frame, 12] to add to the taste, which keeps other notes out of that chord.
+    Returns [frame, 12] to add to the logit bias, which keeps other notes out of that chord.
     """
     minor, tonic = divmod(int(content["key"][-1]), 12)
     closes = (content["cadence"] == ENDING) & ~content["tones"].any(1)

@@ -16,7 +16,7 @@ from stylebridge.engine.styles.format1.voicings import IS_STRUCK, PITCH, WIDTH, 
 
 _DRAFTS = (4, 5, 3)  # kept after each of bass, tenor and alto
 _BEAM = 4.0  # a draft this much costlier than the best is dropped
-_LUCK = (0.3, 0.5)  # without and with the user's chords, which leave takes less to differ in
+_NOISE = (0.3, 0.5)  # without and with the user's chords, which leave takes less to differ in
 _CLASH = 0.6  # a beat on which the tune is dissonant with the bass
 # The likeliest chorale is the plainest, since any one passing note is less likely than none.
 _PASSING_NOTE = 0.85
@@ -37,9 +37,9 @@ class _Draft(NamedTuple):
     opening: Chord
 
 
-def harmonise(writer: Decoder, conditioning: Conditioning, seed: int) -> Ints:
+def harmonise(decoder: Decoder, conditioning: Conditioning, seed: int) -> Ints:
     """Voicings in real pitches."""
-    search = _Search(writer, conditioning, np.random.default_rng(seed))
+    search = _Search(decoder, conditioning, np.random.default_rng(seed))
     voicings = np.zeros((len(conditioning.grid), WIDTH), int)
     edges = np.flatnonzero(np.diff(conditioning.plays, prepend=False, append=False))
     opening: Chord = ()
@@ -53,9 +53,9 @@ def harmonise(writer: Decoder, conditioning: Conditioning, seed: int) -> Ints:
 
 class _Search:
     def __init__(
-        self, writer: Decoder, conditioning: Conditioning, random: np.random.Generator
+        self, decoder: Decoder, conditioning: Conditioning, random: np.random.Generator
     ) -> None:
-        self.writer, self.conditioning = writer, conditioning
+        self.decoder, self.conditioning = decoder, conditioning
         self.bias = _biases(conditioning, random)
         self.pitches = conditioning.pitches
         self.shift = conditioning.shift.tolist()
@@ -77,23 +77,23 @@ class _Search:
 
     def passage(self, start: int, stop: int, opening: Chord) -> _Draft:
         """The best draft of the frames between two silences."""
-        writer, state = self.writer, self.writer.first_state
+        decoder, state = self.decoder, self.decoder.first_state
         drafts = [_Draft(0.0, 0, (), (0, 0, 0), None, (), opening)]
         for frame in range(start, stop):
             last = np.array([(*draft.tokens, 0, 0, 0) for draft in drafts])
             if self.shift[frame] != self.shift[frame - 1]:
                 last = transposed(last, self.shift[frame] - self.shift[frame - 1])
-            odds, intent, leaning, state = writer.start(frame, last, writer.blank, state)
+            log_probs, intent, leaning, state = decoder.start(frame, last, decoder.blank, state)
             was = last.T.tolist()
             drafts = [
                 _Draft(draft.cost, row, (), (), draft, draft.on_the_beat, draft.opening)
                 for row, draft in enumerate(drafts)
             ]
             for lane in range(3):
-                parents, drafts = self._extend(frame, drafts, odds + self.bias[frame, lane])
+                parents, drafts = self._extend(frame, drafts, log_probs + self.bias[frame, lane])
                 rows = [draft.row for draft in drafts]
                 if lane < ALTO:
-                    odds, intent = writer.stack(
+                    log_probs, intent = decoder.stack(
                         lane + 1,
                         intent.take(parents, 0),
                         leaning.take(rows, 0),
@@ -104,12 +104,12 @@ class _Search:
         return drafts[0]
 
     def _extend(
-        self, frame: int, drafts: list[_Draft], odds: Floats
+        self, frame: int, drafts: list[_Draft], log_probs: Floats
     ) -> tuple[list[int], list[_Draft]]:
         """The best ways to add one voice to the drafts, and the index of the draft behind each."""
         lane, pitches = len(drafts[0].chord), self.pitches[frame]
         wanted, least = _DRAFTS[lane], drafts[0].cost
-        costs = np.array([[draft.cost - least] for draft in drafts], np.float32) - odds
+        costs = np.array([[draft.cost - least] for draft in drafts], np.float32) - log_probs
         best: list[tuple[float, int, int]] = []
         seen, limit = set(), np.inf
         # Rules only add cost, so the search stops once the network's own cost is too high.
@@ -186,7 +186,7 @@ def _biases(conditioning: Conditioning, random: np.random.Generator) -> Floats:
     logit_bias = conditioning.bias(0, 127)
     biases = np.empty((len(grid), 3, len(PITCH)), np.float32)
     # Luck holds for two beats, so that it changes voicings and does not make voices fidget.
-    luck = _LUCK[int(content["tones"].any())] * random.gumbel(
+    noise = _NOISE[int(content["tones"].any())] * random.gumbel(
         size=(3, grid.beat[-1] // 2 + 1, 128)
     ).astype(np.float32)
     passing = _PASSING_NOTE * ((grid.step > 0) & (content["cadence"] == 0))[:, None] * IS_STRUCK
@@ -194,7 +194,7 @@ def _biases(conditioning: Conditioning, random: np.random.Generator) -> Floats:
         outside = np.maximum(low - pitches, 0) + np.maximum(pitches - high, 0)
         no_room = pitches > ceiling - 1 - 2 * (ALTO - lane)
         biases[:, lane] = logit_bias + passing - _OUT_OF_RANGE * outside + RULED_OUT * no_room
-        biases[:, lane] += luck[lane, grid.beat[:, None] // 2, pitches]
+        biases[:, lane] += noise[lane, grid.beat[:, None] // 2, pitches]
     clashes = IS_DISSONANT[(content["melody"][:, None] - pitches) % 12]
     biases[:, BASS] -= _CLASH * clashes * ((content["melody"] > 0) & (grid.step == 0))[:, None]
     biases[:, BASS] += _PERFECT_CADENCE * (pitches % 12 == _closing_bass(conditioning)[:, None])

@@ -23,7 +23,7 @@ class Conditioning:
     shift: Ints  # semitones from real pitches to the network's tokens, by frame
     plays: Bools  # frames outside these are silent
     logit_bias: (
-        Floats  # [frame, 12] what the user's harmony and key add to a pitch class's log odds
+        Floats  # [frame, 12] what the user's harmony and key add to a pitch class's log probability
     )
     bass: Ints  # [frame, 2] the user's bass line as each frame starts and ends, or zeros
     bass_struck: Bools
@@ -34,7 +34,7 @@ class Conditioning:
         return np.where(PITCH > 0, np.subtract(PITCH, self.shift[:, None], dtype=np.int16), -1)
 
     def bias(self, low: Ints | int, high: Ints | int) -> Floats:
-        """[frame, TOKENS] to add to the network's odds: taste, and nothing outside the range."""
+        """[frame, TOKENS] to add to the log probabilities. It rules out what is out of range."""
         pitches = self.pitches
         logit_bias = np.take_along_axis(
             self.logit_bias, (np.arange(12) - self.shift[:, None]) % 12, 1

@@ -1,4 +1,4 @@
-"""The rules of four-part writing, as costs in the units of the network's log odds."""
+"""The rules of four-part writing, as costs in the units of the network's log probability."""
 
 import numpy as np
 

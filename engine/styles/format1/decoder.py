@@ -26,8 +26,8 @@ class Graphs:
     read: Callable[..., list[NDArray[Any]]]
     start: Graph
     stack: Graph
-    styles: dict[str, dict[str, Any]]  # the habits of each, in codebook order
-    memory: int  # the size of the writer's state
+    styles: dict[str, dict[str, Any]]  # the statistics of each, in codebook order
+    memory: int  # the size of the decoder's state
 
     @classmethod
     def load(cls, weights: Path) -> "Graphs":
@@ -36,7 +36,7 @@ class Graphs:
 
 
 class Decoder:
-    """Tokens here are moved by the brief's shift. Rows are drafts, written side by side."""
+    """Tokens here are moved by the conditioning's shift. Rows are drafts, written side by side."""
 
     def __init__(self, graphs: Graphs, conditioning: Conditioning, blend: Floats) -> None:
         self._graphs = graphs
@@ -67,10 +67,10 @@ class Decoder:
             self._read(passage)
         cue, aim, hints = self._context
         now, last = slice(place, place + 1), last + self._starts
-        odds, intent, leaning, hidden, cell = self._graphs.start(
+        log_probs, intent, leaning, hidden, cell = self._graphs.start(
             cue[now], aim[now], hints[now], last, bar_before + self._starts, last[0, :, 0], *state
         )
-        return odds, intent, leaning, (hidden, cell)
+        return log_probs, intent, leaning, (hidden, cell)
 
     def stack(
         self, lane: int, intent: Floats, leaning: Floats, below: list[int], was: list[int]

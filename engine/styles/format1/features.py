@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylebridge.engine.music.clip import Floats, Ints, Notes, ends
-from stylebridge.engine.music.harmony import SCALES, Chords, spread
 from stylebridge.engine.styles.format1.grid import Grid
+from stylebridge.engine.styles.format1.harmony import SCALES, Chords, spread
 from stylebridge.engine.styles.format1.voicings import Setting
 
 FRAME = np.dtype(

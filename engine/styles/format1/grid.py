@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylebridge.engine.music.clip import BEAT, Bools, Ints
-from stylebridge.engine.music.metre import Beats
+from stylebridge.engine.styles.format1.metre import Beats
 
 SIXTEENTH = BEAT // 4
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from stylebridge.engine.models.arranger.amount import GOLDEN
 from stylebridge.engine.music.clip import Floats, Ints
 from stylebridge.engine.styles.format1.conditioning import RULED_OUT, Conditioning
 from stylebridge.engine.styles.format1.counterpoint import parallels
@@ -28,10 +27,11 @@ _SAME_CHORD = 1.5  # left to choose the chords, a cooled network would sit on on
 _TUNE_LEAP = 1.0  # the cost of each semitone past a fifth
 _TUNE_RANGE = (62, 81)
 _LOWEST_BASS, _OVER_A_BASS = 29, 43
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
 _PITCH = PITCH.tolist()
 
 
-def play(writer: Decoder, conditioning: Conditioning, seed: int, rests: bool) -> Ints:
+def play(decoder: Decoder, conditioning: Conditioning, seed: int, rests: bool) -> Ints:
     """Voicings in real pitches. With `rests`, a beat of the accompaniment may be silent."""
     random = np.random.default_rng([seed, conditioning.setting])
     is_tune, width = conditioning.setting is Setting.TUNE, conditioning.setting.width
@@ -41,7 +41,7 @@ def play(writer: Decoder, conditioning: Conditioning, seed: int, rests: bool) ->
     still = np.log(random.random(len(bias)) + 1e-9).tolist()
 
     voicings = np.zeros((len(bias) + 1, WIDTH), int)  # as shifted; the last row stays blank
-    state, bar_before = writer.first_state, conditioning.grid.a_bar_before().tolist()
+    state, bar_before = decoder.first_state, conditioning.grid.a_bar_before().tolist()
     shift, low, high = conditioning.shift.tolist(), lowest.tolist(), highest.tolist()
     # A clip is too short for the rests that whole pieces have: something sounds on every beat.
     must_sound = (
@@ -55,8 +55,8 @@ def play(writer: Decoder, conditioning: Conditioning, seed: int, rests: bool) ->
             else transposed(voicings[other], shift[frame] - shift[other])
             for other in (frame - 1, bar_before[frame])
         )
-        odds, intent, leaning, state = writer.start(frame, last, earlier, state)
-        was, scores = last.tolist(), odds[0] + bias[frame]
+        log_probs, intent, leaning, state = decoder.start(frame, last, earlier, state)
+        was, scores = last.tolist(), log_probs[0] + bias[frame]
         sounding = [_PITCH[each] - shift[frame] for each in was if each != END]
         may_stay = all(low[frame] <= pitch <= high[frame] for pitch in sounding)
         if must_sound[frame]:
@@ -65,14 +65,16 @@ def play(writer: Decoder, conditioning: Conditioning, seed: int, rests: bool) ->
             _steer_tune(scores, conditioning, frame, _PITCH[was[0]])
         elif chooses_chord[frame] and earlier[0] != END:
             scores -= _SAME_CHORD * ((PITCH - PITCH[earlier[0]]) % 12 == 0)
-        if may_stay and odds.item(SAME) > still[frame]:
+        if may_stay and log_probs.item(SAME) > still[frame]:
             voicings[frame] = SUSTAINED[last]
             continue
         chosen = [int(scores.argmax())]
         while chosen[-1] != END and len(chosen) < width:
             lane = len(chosen)
-            odds, intent = writer.stack(lane, intent, leaning, chosen[-1:], was[lane : lane + 1])
-            chosen.append(int((odds[0] + bias[frame]).argmax()))
+            log_probs, intent = decoder.stack(
+                lane, intent, leaning, chosen[-1:], was[lane : lane + 1]
+            )
+            chosen.append(int((log_probs[0] + bias[frame]).argmax()))
         voicings[frame, : len(chosen)] = chosen
     return transposed(voicings[:-1], -conditioning.shift[:, None])
 
@@ -101,7 +103,7 @@ def _chance(conditioning: Conditioning, seed: int, random: np.random.Generator) 
     if conditioning.setting is Setting.KEYBOARD:
         # Each take likes its own hand positions, two octaves apart, and keeps to them throughout.
         # More heat would make takes differ only by making their figures untidy.
-        turn = (np.arange(128) - _FIRST_HAND) / 24 + seed * GOLDEN % 1
+        turn = (np.arange(128) - _FIRST_HAND) / 24 + seed * _GOLDEN_RATIO % 1
         # Where the chords are still to be chosen, a liking for some keys must not choose them.
         liking = _LIKING * np.where(conditioning.content["tones"].any(1, keepdims=True), 1, 0.4)
         wave = np.cos(2 * np.pi * turn, dtype=np.float32)

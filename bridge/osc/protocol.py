@@ -2,19 +2,26 @@
 
 from dataclasses import replace
 
-from stylebridge.bridge.osc.shapes import Field, Message
+from stylebridge.bridge.osc import live_messages
+from stylebridge.bridge.osc.fields import ID as ID
+from stylebridge.bridge.osc.fields import INSTANCE, PITCH, VELOCITY, flag, reply, request, text
+from stylebridge.bridge.osc.fields import MAX_DATAGRAM_BYTES as MAX_DATAGRAM_BYTES
+from stylebridge.bridge.osc.fields import NO_ID as NO_ID
+from stylebridge.bridge.osc.fields import PORT as PORT
+from stylebridge.bridge.osc.fields import PREFIX as PREFIX
+from stylebridge.bridge.osc.fields import REPLY_PREFIX as REPLY_PREFIX
+from stylebridge.bridge.osc.live_messages import CONTROLLED as CONTROLLED
+from stylebridge.bridge.osc.live_messages import MIDI_STATES as MIDI_STATES
+from stylebridge.bridge.osc.shapes import Field
 from stylebridge.engine.options import HOTTEST, MAKERS, MAX_SEED, MODELS, ROLES, TEMPERATURE
 
 VERSION = 1
 DEFAULT_PORT = 16850
-PREFIX = "/stylebridge/"
-REPLY_PREFIX = PREFIX + "reply/"
 
 TICKS_PER_BEAT = 960
 MAX_NOTES = 100_000
 MAX_BEATS = 16_384  # its ticks stay under 2**24, so they are exact even as float32
 MAX_TICKS = MAX_BEATS * TICKS_PER_BEAT
-MAX_DATAGRAM_BYTES = 1400
 MAX_ARGUMENTS = 250
 CHUNK_ROWS = 48
 CHUNK_VELOCITIES = 240
@@ -28,13 +35,11 @@ MESSAGES_PER_SECOND = 5000
 EXPIRY_SECONDS = 15
 RESEND_SECONDS = 0.25
 WINDOW = 16  # unanswered chunks; a full window fits the smallest default socket buffer
-NO_ID = -1
 MAX_CLASSES = 16
 SHARE_PARTS = 1000
 
 JOBS = ("transfer", "dynamics", "live")  # those with styles of their own
 ALL_JOBS = tuple(dict.fromkeys((*JOBS, *MAKERS, "classify")))
-MIDI_STATES = ("open", "waiting", "feedback", "unavailable", "off")
 ERRORS = {
     "bad_message": "The packet is not OSC, or its address, types or argument count are wrong",
     "bad_value": "A value is out of range, or is not a key, metre, role, model or blend",
@@ -52,16 +57,6 @@ ERRORS = {
 }
 
 
-def _flag(name: str, about: str, default: int | None = None) -> Field:
-    return Field(name, "i", about, high=1, default=default)
-
-
-def _text(name: str, about: str = "") -> Field:
-    return Field(name, "s", about, high=MAX_DATAGRAM_BYTES)
-
-
-ID = Field("id", "i", "Any number; the reply repeats it")
-PORT = Field("port", "i", "Where replies go on the sender's host; 0 is the source port", high=65535)
 _JOB = Field("job", "s", "`live` is dynamics by the live model, note by note", choices=JOBS)
 _A_STYLE = "A name, or for a phrase style a blend: `bach:0.7,pop:0.3`"
 _STYLE = Field("style", "s", _A_STYLE, high=200, caseless=True)
@@ -69,14 +64,10 @@ _AMOUNT = Field("amount", "f", "How much changes; 0 returns the input", high=1, 
 _TICKET = Field("ticket", "i", "Names one chunked request", high=1 << 24)
 _INDEX = Field("index", "i", "The number of this chunk, from 0")
 _CHUNKS = Field("chunks", "i", "How many chunks there are")
-_INSTANCE = Field("instance", "i", "Random, and new at each start of the engine")
-_BYPASS = _flag("bypass", "1 passes live notes through unstyled")
-_PITCH = Field("pitch", "i", "MIDI note number", high=127)
-_VELOCITY = Field("velocity", "i", "", low=1, high=127)
 _VOICE = Field("voice", "i", "The part that the note is in; in a result, 0 is the melody", 0, 65535)
 _START = Field("start", "i", "In ticks", high=MAX_TICKS)
 _LENGTH = Field("length", "i", "In ticks", high=MAX_TICKS)
-_NOTE_IN_TICKS = (_PITCH, _START, _LENGTH, _VELOCITY, _VOICE)
+_NOTE_IN_TICKS = (PITCH, _START, _LENGTH, VELOCITY, _VOICE)
 
 
 def _in_beats(field: Field) -> Field:
@@ -84,7 +75,7 @@ def _in_beats(field: Field) -> Field:
     return replace(field, kind="f", about=about, high=MAX_BEATS)
 
 
-_NOTE_IN_BEATS = (_PITCH, _in_beats(_START), _in_beats(_LENGTH), _VELOCITY)
+_NOTE_IN_BEATS = (PITCH, _in_beats(_START), _in_beats(_LENGTH), VELOCITY)
 _SPANS = (
     replace(_LENGTH, about="Of the clip, in ticks; by default, to the end of its last note"),
     Field("pickup", "i", "In ticks, before the first bar line", high=MAX_TICKS, default=0),
@@ -104,116 +95,72 @@ _CLIP_OPTIONS = (
     Field("tempo", "f", "Quarter notes a minute", 1, 2000, default=120.0),
     Field("metre", "s", "Such as `3/4` or `7/8`", high=8, default="4/4"),
     Field("key", "s", "Such as `Eb`, `F#m` or `A minor`", high=20, default="auto"),
-    _flag("loop", "1 if the end leads back to the start", 0),
-    _flag("drums", "1 if the clip plays drums", 0),
+    flag("loop", "1 if the end leads back to the start", 0),
+    flag("drums", "1 if the clip plays drums", 0),
     Field("protocol", "i", "The version that the client speaks", default=VERSION),
 )
 _SHORT_OPTIONS = (*_CLIP_OPTIONS, *map(_in_beats, _SPANS))
-CONTROLLED = ("style", "bank", "amount", "bypass", "panic")  # what a MIDI CC can be assigned to
-_LIVE_OPTIONS = (
-    replace(_STYLE, about="One of the `live` styles"),
-    replace(_AMOUNT, default=None),
-    _BYPASS,
-    *(Field(f"cc_{name}", "i", f"The CC for {name}; -1 for none", -1, 119) for name in CONTROLLED),
-)
-
-
-def _request(
-    name: str,
-    reply: str,
-    about: str,
-    *fields: Field,
-    options: tuple[Field, ...] = (),
-    row: tuple[Field, ...] = (),
-) -> tuple[str, Message]:
-    return name, Message(PREFIX + name, about, (ID, PORT, *fields), options, row, reply)
-
-
-def _reply(
-    name: str, about: str, *fields: Field, row: tuple[Field, ...] = ()
-) -> tuple[str, Message]:
-    return name, Message(REPLY_PREFIX + name, about, (replace(ID, low=NO_ID), *fields), row=row)
-
 
 # fmt: off
 REQUESTS = dict([
-    _request("hello", "hello", "Finds the engine."),
-    _request("status", "status", "Reports on the engine and live play."),
-    _request("styles", "styles", "Lists the styles of a job.", _JOB),
-    _request("transfer", "arrangement", "Rearranges a short clip.",
-             _STYLE, options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
-    _request("dynamics", "velocities", "Gives a short clip new velocities.",
-             _STYLE, options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
-    _request("generate", "arrangement", "Writes four new bars, in C major unless a key is given.",
-             _STYLE, options=_SHORT_OPTIONS),
-    _request("vary", "arrangement", "Rewrites the `amount` of a short clip's tune.",
-             options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
-    _request("morph", "arrangement", "Goes the `amount` of the way from a short clip to another.",
-             options=(*_SHORT_OPTIONS, _TARGET_METRE, *map(_in_beats, _TARGET_SPANS)),
-             row=(*_NOTE_IN_BEATS, _flag("target", "1 if the note is the target's"))),
-    _request("classify", "shares", "Names the phrase style of a short clip.",
-             options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
-    _request("open", "opened", "Starts a chunked request.",
-             replace(_JOB, choices=ALL_JOBS),
-             replace(_STYLE, about=f"{_STYLE.about}. `vary`, `morph` and `classify` ignore it"),
-             replace(_CHUNKS, about="How many `notes`, `metres` and `target` chunks follow"),
-             options=(*_CLIP_OPTIONS, *_SPANS, _TARGET_METRE, *_TARGET_SPANS)),
-    _request("notes", "ack", f"A chunk of up to {CHUNK_ROWS} notes.",
-             _TICKET, _INDEX, row=_NOTE_IN_TICKS),
-    _request("target", "ack", "Like `notes`, of the clip that `morph` leads to.",
-             _TICKET, _INDEX, row=_NOTE_IN_TICKS),
-    _request("metres", "ack", f"A chunk of up to {CHUNK_ROWS} changes of metre.",
-             _TICKET, _INDEX,
-             row=(Field("numerator", "i", "", 1, 255), Field("denominator", "i", "", 1, 64),
-                  _START)),
-    _request("run", "result", "Starts the job. A repeat meanwhile gets `working`.", _TICKET,
-             options=(Field("fetch", "i", "So many of the result's first chunks follow the reply",
-                            high=WINDOW, default=0),)),
-    _request("fetch", "chunk", "Asks for a chunk of the result.", _TICKET, _INDEX),
-    _request("close", "closed", "Acknowledges the result, or cancels.", _TICKET),
-    _request("live/set", "status", "Changes what it names.", options=_LIVE_OPTIONS),
-    _request("live/panic", "status", "Releases held notes and pedals on every channel."),
-    _request("live/timing", "timing", "Reports on the notes since it was last asked."),
-    _request("live/note", "velocity", "Plays a note to the live model, not to the ports.",
-             _PITCH, replace(_VELOCITY, about="0 releases the note", low=0),
-             options=(Field("beat", "f", "Beats since a bar line, if known", high=1 << 24),)),
-])
+    request("hello", "hello", "Finds the engine."),
+    request("styles", "styles", "Lists the styles of a job.", _JOB),
+    request("transfer", "arrangement", "Rearranges a short clip.",
+            _STYLE, options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
+    request("dynamics", "velocities", "Gives a short clip new velocities.",
+            _STYLE, options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
+    request("generate", "arrangement", "Writes four new bars, in C major unless a key is given.",
+            _STYLE, options=_SHORT_OPTIONS),
+    request("vary", "arrangement", "Rewrites the `amount` of a short clip's tune.",
+            options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
+    request("morph", "arrangement", "Goes the `amount` of the way from a short clip to another.",
+            options=(*_SHORT_OPTIONS, _TARGET_METRE, *map(_in_beats, _TARGET_SPANS)),
+            row=(*_NOTE_IN_BEATS, flag("target", "1 if the note is the target's"))),
+    request("classify", "shares", "Names the phrase style of a short clip.",
+            options=_SHORT_OPTIONS, row=_NOTE_IN_BEATS),
+    request("open", "opened", "Starts a chunked request.",
+            replace(_JOB, choices=ALL_JOBS),
+            replace(_STYLE, about=f"{_STYLE.about}. `vary`, `morph` and `classify` ignore it"),
+            replace(_CHUNKS, about="How many `notes`, `metres` and `target` chunks follow"),
+            options=(*_CLIP_OPTIONS, *_SPANS, _TARGET_METRE, *_TARGET_SPANS)),
+    request("notes", "ack", f"A chunk of up to {CHUNK_ROWS} notes.",
+            _TICKET, _INDEX, row=_NOTE_IN_TICKS),
+    request("target", "ack", "Like `notes`, of the clip that `morph` leads to.",
+            _TICKET, _INDEX, row=_NOTE_IN_TICKS),
+    request("metres", "ack", f"A chunk of up to {CHUNK_ROWS} changes of metre.",
+            _TICKET, _INDEX,
+            row=(Field("numerator", "i", "", 1, 255), Field("denominator", "i", "", 1, 64),
+                 _START)),
+    request("run", "result", "Starts the job. A repeat meanwhile gets `working`.", _TICKET,
+            options=(Field("fetch", "i", "So many of the result's first chunks follow the reply",
+                           high=WINDOW, default=0),)),
+    request("fetch", "chunk", "Asks for a chunk of the result.", _TICKET, _INDEX),
+    request("close", "closed", "Acknowledges the result, or cancels.", _TICKET),
+]) | live_messages.REQUESTS
 
 REPLIES = dict([
-    _reply("hello", "The same in every version of the protocol.",
-           Field("protocol", "i", f"{VERSION}"), _INSTANCE, _text("release", "Such as `0.1.0`")),
-    _reply("status", "Also the reply to a change of live play, once it has taken effect.",
-           _INSTANCE, Field("requests", "i", "How many are open"),
-           Field("midi", "s", "The state of the ports", choices=MIDI_STATES),
-           _flag("arriving", "1 if a note reached the input port in the last two seconds"),
-           Field("notes", "i", "Notes that have reached the input port"),
-           _LIVE_OPTIONS[0], _LIVE_OPTIONS[1], _BYPASS,
-           _text("input", "The port's name"), _text("output", "The port's name"),
-           _text("sentence", "The state of the ports in words, and what to do")),
-    _reply("styles", "One name to a row.", _JOB, row=(_text("name"),)),
-    _reply("arrangement", f"Up to {CHUNK_ROWS} notes of a short clip's result.",
-           _INDEX, _CHUNKS, row=(*_NOTE_IN_BEATS, _VOICE)),
-    _reply("velocities", f"Up to {CHUNK_VELOCITIES} velocities, in the request's order.",
-           _INDEX, _CHUNKS, row=(_VELOCITY,)),
-    _reply("shares", f"Up to {MAX_CLASSES} styles, the likeliest first.",
-           row=(_text("name"), Field("share", "f", high=1))),
-    _reply("opened", "Send the chunks now.", _TICKET),
-    _reply("ack", "This chunk has arrived.", _TICKET, _INDEX),
-    _reply("working", "The job is waiting or running.", _TICKET),
-    _reply("result", "The job is done. The rows name a new clip's voices, or the styles of "
-           "`classify`.",
-           _TICKET, _CHUNKS, Field("notes", "i", "How many notes or velocities they hold"),
-           replace(_LENGTH, about="Of the clip, in ticks"), row=(_text("name"),)),
-    _reply("chunk", f"Up to {CHUNK_ROWS} notes of a new clip, as in `notes`; or up to "
-           f"{CHUNK_VELOCITIES} velocities, in the request's order; or the shares of `classify`, "
-           f"out of {SHARE_PARTS:,}.",
-           _TICKET, _INDEX, row=(Field("value", "i"),)),
-    _reply("closed", "The engine has forgotten the ticket.", _TICKET),
-    _reply("velocity", "The styled velocity.", replace(_VELOCITY, about="0 for a release", low=0)),
-    _reply("timing", "Time in the engine, from a note-on's arrival to its sending.",
-           Field("notes", "i", "How many were timed; only the last 10,000 are kept"),
-           Field("median", "f", "In milliseconds"), Field("p99", "f", "In milliseconds")),
-    _reply("error", f"Can answer any request. The id is {NO_ID} if it could not be read.",
-           _text("code", "See the table of errors"), _text("sentence", "What to do")),
-])
+    reply("hello", "The same in every version of the protocol.",
+          Field("protocol", "i", f"{VERSION}"), INSTANCE, text("release", "Such as `0.1.0`")),
+    reply("styles", "One name to a row.", _JOB, row=(text("name"),)),
+    reply("arrangement", f"Up to {CHUNK_ROWS} notes of a short clip's result.",
+          _INDEX, _CHUNKS, row=(*_NOTE_IN_BEATS, _VOICE)),
+    reply("velocities", f"Up to {CHUNK_VELOCITIES} velocities, in the request's order.",
+          _INDEX, _CHUNKS, row=(VELOCITY,)),
+    reply("shares", f"Up to {MAX_CLASSES} styles, the likeliest first.",
+          row=(text("name"), Field("share", "f", high=1))),
+    reply("opened", "Send the chunks now.", _TICKET),
+    reply("ack", "This chunk has arrived.", _TICKET, _INDEX),
+    reply("working", "The job is waiting or running.", _TICKET),
+    reply("result", "The job is done. The rows name a new clip's voices, or the styles of "
+          "`classify`.",
+          _TICKET, _CHUNKS, Field("notes", "i", "How many notes or velocities they hold"),
+          replace(_LENGTH, about="Of the clip, in ticks"), row=(text("name"),)),
+    reply("chunk", f"Up to {CHUNK_ROWS} notes of a new clip, as in `notes`; or up to "
+          f"{CHUNK_VELOCITIES} velocities, in the request's order; or the shares of `classify`, "
+          f"out of {SHARE_PARTS:,}.",
+          _TICKET, _INDEX, row=(Field("value", "i"),)),
+    reply("closed", "The engine has forgotten the ticket.", _TICKET),
+    reply("error", f"Can answer any request. The id is {NO_ID} if it could not be read.",
+          text("code", "See the table of errors"), text("sentence", "What to do")),
+]) | live_messages.REPLIES
 # fmt: on

@@ -1,0 +1,46 @@
+"""The protocol's messages about live play."""
+
+from dataclasses import replace
+
+from stylebridge.bridge.osc.fields import INSTANCE, PITCH, VELOCITY, flag, reply, request, text
+from stylebridge.bridge.osc.shapes import Field
+
+MIDI_STATES = ("open", "waiting", "feedback", "unavailable", "off")
+CONTROLLED = ("style", "bank", "amount", "bypass", "panic")  # what a MIDI CC can be assigned to
+
+_STYLE = Field("style", "s", "One of the `live` styles", high=200, caseless=True)
+_AMOUNT = Field("amount", "f", "How much changes; 0 returns the input", high=1)
+_BYPASS = flag("bypass", "1 passes live notes through unstyled")
+_LIVE_OPTIONS = (
+    _STYLE,
+    _AMOUNT,
+    _BYPASS,
+    *(Field(f"cc_{name}", "i", f"The CC for {name}; -1 for none", -1, 119) for name in CONTROLLED),
+)
+
+# fmt: off
+REQUESTS = dict([
+    request("status", "status", "Reports on the engine and live play."),
+    request("live/set", "status", "Changes what it names.", options=_LIVE_OPTIONS),
+    request("live/panic", "status", "Releases held notes and pedals on every channel."),
+    request("live/timing", "timing", "Reports on the notes since it was last asked."),
+    request("live/note", "velocity", "Plays a note to the live model, not to the ports.",
+            PITCH, replace(VELOCITY, about="0 releases the note", low=0),
+            options=(Field("beat", "f", "Beats since a bar line, if known", high=1 << 24),)),
+])
+
+REPLIES = dict([
+    reply("status", "Also the reply to a change of live play, once it has taken effect.",
+          INSTANCE, Field("requests", "i", "How many are open"),
+          Field("midi", "s", "The state of the ports", choices=MIDI_STATES),
+          flag("arriving", "1 if a note reached the input port in the last two seconds"),
+          Field("notes", "i", "Notes that have reached the input port"),
+          _STYLE, _AMOUNT, _BYPASS,
+          text("input", "The port's name"), text("output", "The port's name"),
+          text("sentence", "The state of the ports in words, and what to do")),
+    reply("velocity", "The styled velocity.", replace(VELOCITY, about="0 for a release", low=0)),
+    reply("timing", "Time in the engine, from a note-on's arrival to its sending.",
+          Field("notes", "i", "How many were timed; only the last 10,000 are kept"),
+          Field("median", "f", "In milliseconds"), Field("p99", "f", "In milliseconds")),
+])
+# fmt: on

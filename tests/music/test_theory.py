@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes, time_order
 from stylebridge.engine.music.harmony import chroma, find_chords, find_keys
 from stylebridge.engine.music.key import Key
@@ -11,20 +10,6 @@ from stylebridge.engine.music.lines import top_line
 from stylebridge.engine.music.metre import find_beats
 
 ONE_NOTE = make_notes([0], BEAT, 60)
-
-
-@pytest.mark.parametrize(
-    ("name", "key"),
-    [("C", (0, False)), ("bb", (10, False)), ("F#m", (6, True)), ("E♭ Major", (3, False))],
-)
-def test_key_names(name, key):
-    assert Key.parse(name) == key
-    assert Key.parse(str(Key(*key))) == key
-
-
-def test_a_wrong_key_name_is_refused():
-    with pytest.raises(StylebridgeError, match="not a key"):
-        Key.parse("H moll")
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,12 @@
 
 
 class StylebridgeError(Exception):
-    """A job that cannot be done. `code` is for programs; the sentence tells a person what to do."""
+    """A job that cannot be done. `code` is for programs; the message tells a person what to do."""
 
-    def __init__(self, code: str, sentence: str) -> None:
-        super().__init__(code, sentence)
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
         self.code = code
-        self.sentence = sentence
+        self.message = self.sentence = message
 
     def __str__(self) -> str:
-        return self.sentence
+        return self.message

@@ -1,7 +1,14 @@
-"""What a user can ask of a job. Imports nothing heavy, so that `--help` stays quick."""
+"""The table of options. The command line, Python and OSC all follow it.
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+To add one, give `Options` a field and name it in the jobs that take it (`jobs.py`).
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 from stylebridge.engine.errors import StylebridgeError
 
@@ -9,36 +16,174 @@ if TYPE_CHECKING:
     from stylebridge.engine.music.clip import Clip
 
 ROLES = ("auto", "melody", "chords", "bass")
-MAX_SEED = (1 << 31) - 1
-MAKERS = ("transfer", "generate", "vary", "morph")  # the jobs that give a new clip
 MODELS = {"transfer": ("arranger", "vae"), "dynamics": ("touch", "g2", "cnn-lstm2")}  # best first
+MAX_SEED = (1 << 31) - 1
+MAX_TAKES, MAX_STEPS = 10_000, 99
+MAKERS = ("transfer", "generate", "vary", "morph")
 TEMPERATURE, HOTTEST = 1.0, 2.0
+_MAX_BARS = 16_384
 
 
 @dataclass(frozen=True)
-class Options:
-    style: str  # a name, or a blend such as "bach:0.7,pop:0.3"
-    amount: float = 1.0
-    seed: int = 0
-    role: str = "auto"  # what the clip holds; "melody" includes a melody with accompaniment
-    model: str = "auto"
-    temperature: float = TEMPERATURE  # of the tunes that the VAE writes
-    target: "Clip | None" = None  # what `morph` leads to
+class Option:
+    """What an option means, and the values that it takes."""
 
-    def check(self) -> None:
-        if not 0 <= self.seed <= MAX_SEED:
+    kind: type  # bool, int, float or str
+    default: Any
+    about: str
+    low: float = 0
+    high: float = 1  # of text, its length
+    choices: tuple[str, ...] = ()
+    metavar: str | None = None
+    repeats: bool = False  # it holds a tuple of its kind
+    of_clip: bool = False  # it describes the clip, and reaches a job as a field of the clip
+    name: str = ""
+
+    def read(self, value: Any) -> Any:
+        """The value in its usual form, or an error that says what is allowed."""
+        if value is None:
+            return self.default
+        if not self.repeats:
+            return self._read_one(value)
+        several = isinstance(value, Iterable) and not isinstance(value, str)
+        return tuple(map(self._read_one, value if several else [value]))
+
+    def _read_one(self, value: Any) -> Any:
+        if self.kind is str:
+            return self._read_text(value)
+        if self.kind is bool and value in (False, True):
+            return bool(value)
+        if self.kind is bool:
+            raise self._refusal(f"true or false, not {value!r:.40}")
+        if not isinstance(value, Real):
+            raise self._refusal(f"a number, not {value!r:.40}")
+        if not self.low <= float(value) <= self.high:  # true of NaN too
+            raise self._refusal(f"from {self.low:,} to {self.high:,}, not {float(value):,.10g}")
+        if self.kind is int and value % 1:
+            raise self._refusal(f"a whole number, not {float(value):g}")
+        return as_sent(float(value)) if self.kind is float else self.kind(value)
+
+    def _read_text(self, value: Any) -> str:
+        is_list = isinstance(value, list | range | set | frozenset) or type(value) is tuple
+        text = ",".join(map(str, value)) if is_list else str(value)
+        if len(text) > self.high:
             raise StylebridgeError(
-                "bad_value", f"The seed must be from 0 to {MAX_SEED:,}, not {self.seed}."
+                "too_large", f"Keep the {self.name} to {self.high:,} characters."
             )
-        if self.role not in ROLES:
-            raise StylebridgeError(
-                "bad_value", f"{self.role[:40]!r} is not a role. Choose from {', '.join(ROLES)}."
-            )
-        if not 0 <= self.temperature <= HOTTEST:
+        if self.choices and text not in self.choices:
             raise StylebridgeError(
                 "bad_value",
-                f"The temperature must be from 0 to {HOTTEST:g}, not {self.temperature:g}.",
+                f"{text!r:.40} is not a {self.name}. Choose from {', '.join(self.choices)}.",
             )
+        return text
+
+    def _refusal(self, allowed: str) -> StylebridgeError:
+        return StylebridgeError("bad_value", f"The {self.name} must be {allowed}.")
+
+
+def _option(kind: type, default: Any, about: str, **values: Any) -> Any:
+    return field(default=default, metadata={"option": Option(kind, default, about, **values)})
+
+
+def _text(about: str, metavar: str, high: int = 200, default: Any = "", **values: Any) -> Any:
+    return _option(str, default, about, high=high, metavar=metavar, **values)
+
+
+def _flag(about: str, **values: Any) -> Any:
+    return _option(bool, False, about, **values)
+
+
+# fmt: off
+@dataclass(frozen=True)
+class Options:
+    """What a user asks of a job. Each value is checked as it is made."""
+
+    style: str = _text("A name, or for a phrase style a blend: `bach:0.7,pop:0.3`", "STYLE")
+    amount: float = _option(float, 1.0, "How much changes, from 0 (the input) to 1")
+    seed: int = _option(int, 0, "Another seed gives another take", high=MAX_SEED)
+    role: str = _option(str, "auto", "What the clip holds", high=20, choices=ROLES)
+    model: str = _text("The model that does the job", "MODEL", 20, "auto")
+    temperature: float = _option(float, 1.0, "How bold a new or varied tune is", high=2)
+    target: "Clip | None" = None  # what `morph` leads to
+
+    melody: str = _text("The tune's track, by name or number", "TRACK")
+    keep: tuple[str, ...] = _text(
+        "A track to pass through untouched, by name or number; give it once for each", "TRACK",
+        default=(), repeats=True)
+    chords: str = _text(
+        "Chord symbols, one a bar or several between bar lines: `Bm F#m Em A`", "SYMBOLS", 50_000)
+    bars: str = _text("Rewrite only these bars: `3-4`, or `1,5-6`", "BARS", 1000)
+    lock: str = _text("Keep these parts note for note, by name or number: `bass,alto`", "PARTS")
+    density: float = _option(float, 0.5, "From sparse (0) to busy (1)")
+    no_melody: bool = _flag("Leave the tune out of the result")
+    new_melody: bool = _flag("Write a new top line over the clip's chords")
+    swing: float | None = _option(float, None, "From straight (0) to 1; by default, the style's")
+    rubato: bool = _flag("Write the beat's give and take as a tempo map")
+    pedal_as_lengths: bool = _flag("Lengthen notes instead of writing the sustain pedal")
+    live: bool = _flag("Use the live model, note by note")
+
+    key: str = _text("Such as `Eb`, `F#m` or `A minor`", "KEY", 40, "auto", of_clip=True)
+    pickup: float | None = _option(
+        float, None, "Beats before the first bar line", high=_MAX_BARS, of_clip=True)
+    loop: bool = _flag("The end leads back to the start", of_clip=True)
+    metre: str = _text("Such as `3/4` or `7/8`", "METRE", 8, of_clip=True)
+    tempo: float | None = _option(
+        float, None, "Quarter notes a minute", low=1, high=2000, of_clip=True)
+    # fmt: on
+
+    def __post_init__(self) -> None:
+        values = vars(self)
+        values.update({name: option.read(values[name]) for name, option in OPTIONS.items()})
+        values["style"] = self.style.strip().lower()
+        self.bar_numbers  # noqa: B018 (it refuses what it cannot read)
+
+    def check(self) -> None:
+        pass
+
+    @cached_property
+    def bar_numbers(self) -> frozenset[int]:
+        """The bars to rewrite, from 1, which is the first whole bar. Empty means all."""
+        numbers = set[int]()
+        for text in filter(None, map(str.strip, self.bars.split(","))):
+            match = re.fullmatch(r"(\d{1,6})(?:\s*[-\u2013]\s*(\d{1,6}))?", text)
+            first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+            if not 1 <= first <= last <= _MAX_BARS:
+                raise StylebridgeError(
+                    "bad_value", f"{text!r:.40} names no bars. Count from 1, like 3-4 or 1,5-6."
+                )
+            numbers.update(range(first, last + 1))
+        return frozenset(numbers)
+
+    @property
+    def locked(self) -> tuple[str, ...]:
+        """The parts that `lock` names, in lower case."""
+        return tuple(filter(None, map(str.strip, self.lock.lower().split(","))))
+
+    def takes(self, count: int) -> list["Options"]:
+        """The same options with `count` seeds in a row."""
+        count = Option(int, 1, "", 1, MAX_TAKES, name="number of takes").read(count)
+        if self.seed + count - 1 > MAX_SEED:
+            raise StylebridgeError(
+                "bad_value", f"The last seed would pass {MAX_SEED:,}. Start from a lower one."
+            )
+        return [replace(self, seed=self.seed + number) for number in range(count)]
+
+    def steps(self, count: int) -> list["Options"]:
+        """The same options with `count` amounts, evenly spaced between 0 and 1."""
+        count = Option(int, 1, "", 1, MAX_STEPS, name="number of steps").read(count)
+        return [replace(self, amount=step / (count + 1)) for step in range(1, count + 1)]
+
+
+OPTIONS: dict[str, Option] = {
+    each.name: replace(each.metadata["option"], name=each.name)
+    for each in fields(Options)
+    if each.metadata
+}
+
+
+def as_sent(number: float) -> float:
+    """The six digits that survive OSC's float32, so that a job gives one result by every route."""
+    return float(f"{number:.6g}")
 
 
 def choose_model(job: str, name: str) -> str:

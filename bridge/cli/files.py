@@ -1,7 +1,6 @@
 """Runs a job over files. Output is written whole or not at all, and never over an input."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import click
 
 from stylebridge.bridge.faults import as_error
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.saving import write_whole as write_whole
 
 _HOPELESS = ("unknown_style", "no_engine", "bad_weights", "bad_version")  # for every other file too
 
@@ -83,28 +83,3 @@ def _identity(path: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_dev, status.st_ino
-
-
-def write_whole(target: Path, data: bytes) -> None:
-    final = target.resolve()
-    if any(path.exists() and not path.is_file() for path in (target, final)):
-        raise StylebridgeError("bad_file", f"{target} is not a plain file. Choose another -o.")
-    draft = final.with_name(f".stylebridge-{secrets.token_hex(4)}")
-    try:
-        final.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
-    except (FileExistsError, NotADirectoryError) as error:
-        raise StylebridgeError(
-            "bad_file", f"{target} cannot be written: one of its folders is a file."
-        ) from error
-    except OSError as error:
-        raise StylebridgeError(
-            "bad_file", f"{target} cannot be written: {error.strerror}."
-        ) from error

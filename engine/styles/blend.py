@@ -64,22 +64,29 @@ def unknown_style(name: str, known: Iterable[str]) -> StylebridgeError:
     )
 
 
-def parse_blend(text: str, styles: dict[str, dict[str, Any]]) -> Blend:
-    weights = dict.fromkeys(styles, 0.0)
+def parse_shares(text: str) -> dict[str, float]:
+    """Each style's share, in the order written. They sum to 1."""
+    shares: dict[str, float] = {}
     for name, number in blend_parts(text):
-        if name not in styles:
-            raise unknown_style(name, styles)
         try:
-            weight = float(number)
+            share = float(number)
         except ValueError:
-            weight = math.nan
-        if not 0 <= weight <= 1e6:
+            share = math.nan
+        if not 0 <= share <= 1e6:
             raise StylebridgeError(
                 "bad_value",
-                f"{number[:40]!r} is not a share for {name}. Write a blend like bach:0.7,pop:0.3.",
+                f"{number[:40]!r} is not a share for {name[:40]}. "
+                "Write a blend like bach:0.7,pop:0.3.",
             )
-        weights[name] += weight
-    total = sum(weights.values())
-    if total == 0:
+        shares[name] = shares.get(name, 0) + share
+    if not (total := sum(shares.values())):
         raise StylebridgeError("bad_value", "The blend's shares are all 0. Raise one of them.")
-    return Blend(np.array([w / total for w in weights.values()], dtype=np.float32), styles)
+    return {name: share / total for name, share in shares.items()}
+
+
+def parse_blend(text: str, styles: dict[str, dict[str, Any]]) -> Blend:
+    shares = parse_shares(text)
+    for name in shares:
+        if name not in styles:
+            raise unknown_style(name, styles)
+    return Blend(np.array([shares.get(name, 0) for name in styles], np.float32), styles)

@@ -1,0 +1,43 @@
+"""The styles that ship, and what each can do. It imports no model, so any process may use it."""
+
+from stylebridge.engine.models.style import Part, Style
+
+PREFIX = "builtin."  # reaches a built-in style whose name a learned one has; no name has a dot
+
+_PIANO, _NYLON_GUITAR, _STEEL_GUITAR, _UPRIGHT_BASS = 0, 24, 25, 32
+_VIOLIN, _VIOLA, _CELLO, _CHOIR_AAHS = 40, 41, 42, 52
+
+CHOIR = tuple(Part(name, _CHOIR_AAHS) for name in ("Soprano", "Alto", "Tenor", "Bass"))
+KEYBOARD = (Part("Melody", _PIANO), Part("Accompaniment", _PIANO))
+_STRINGS = (
+    *(Part("Violin 1", _VIOLIN), Part("Violin 2", _VIOLIN)),
+    *(Part("Viola", _VIOLA), Part("Cello", _CELLO)),
+)
+_FOLK = (KEYBOARD[0], Part("Accompaniment", _STEEL_GUITAR))
+_JAZZ = (KEYBOARD[0], Part("Piano", _PIANO), Part("Bass", _UPRIGHT_BASS))
+_BOSSA = (KEYBOARD[0], Part("Guitar", _NYLON_GUITAR), Part("Bass", _UPRIGHT_BASS))
+_GROOVES = ("funk", "hiphop", "jazz", "latin", "rock", "soul")
+
+STYLES = {
+    style.name: style
+    for style in (
+        Style("bach", "voices", "bach", CHOIR, blends="voices"),
+        Style("folk", "comping", "folk", _FOLK),
+        Style("pop", "keyboard", "pop", KEYBOARD, touch="pop", blends="keyboard"),
+        Style("ragtime", "keyboard", "ragtime", KEYBOARD, blends="keyboard"),
+        Style("hymn", "voices", "hymn", CHOIR, blends="voices"),
+        Style("quartet", "voices", "quartet", _STRINGS, blends="voices"),
+        Style("romantic", "keyboard", "romantic", KEYBOARD, blends="keyboard"),
+        Style("jazz", "comping", "standards", _JAZZ, touch="jazz", swing=True, blends="band"),
+        Style("bossa", "comping", "standards", _BOSSA, touch="jazz", blends="band"),
+        Style("classical"),
+        Style("drums", touch="drums", drums=True),
+        *(Style(f"drums-{name}", touch=f"drums-{name}", drums=True) for name in _GROOVES),
+    )
+}
+
+
+def plays_drums(name: str) -> bool:
+    """A style that `train drums` made is named after its family too, as `drums-polka` is."""
+    family = STYLES.get(name.removeprefix(PREFIX).partition("-")[0])
+    return bool(family and family.drums)

@@ -1,25 +1,32 @@
 """Who plays a file's events: each track's channels, its drums and its MPE zones."""
 
 import re
+from bisect import bisect
 
 import numpy as np
 
-from stylebridge.engine.midi.events import (
-    BEND,
-    CONTROL,
+from stylebridge.engine.midi.mpe import find_zones
+from stylebridge.engine.music.clip import Ints, Track
+from stylebridge.engine.music.events import (
+    DEVICE_NAME,
+    DRUM_CHANNEL,
     END_OF_TRACK,
+    NONE,
     NOTE_OFF,
     NOTE_ON,
-    PRESSURE,
+    PORT,
+    PROGRAM,
     SYSEX,
     TRACK_NAME,
     Events,
-    Smf,
+    Table,
+    as_text,
+    in_time_order,
+    is_kind,
+    is_meta,
+    is_strike,
 )
-from stylebridge.engine.music.clip import Bools, Ints
 
-DRUM_CHANNEL = 9
-NOBODY = -1
 # A clip exported from Live is on channel 1 whatever it plays, so only its name says "drums". Every
 # word must fit, since "Steel Drums" and "Kick Bass" are pitched.
 _DRUM = r"drum(s|kit|rack|set)?|kit|perc(ussion|s)?|kicks?|snares?|(hi)?hats?|claps?|toms|cymbals?"
@@ -27,40 +34,81 @@ _BESIDE = (
     r"acoustic|bass(?=[\W\d_]*drum)|beat|closed|core|crash|electronic|fills?|hi|loop|main|midi|"
     r"open|pattern|rack|ride|set|standard|track"
 )
-_DATA_ENTRY, _RPN_LOW, _RPN_HIGH, _TIMBRE = 6, 100, 101, 74
 
 
-def track_names(smf: Smf) -> list[str]:
-    """Latin-1 keeps every byte, whatever the name's real encoding."""
-    names = [""] * (smf.events["track"][-1] + 1)
-    for index, body in reversed(list(smf.metas(TRACK_NAME))):
-        names[smf.events["track"][index]] = body.decode("latin-1")
-    return names
+def track_names(events: Events) -> dict[int, str]:
+    return {track: as_text(body) for _, body, track in reversed(events.metas(TRACK_NAME))}
 
 
-def find_parts(smf: Smf, names: list[str]) -> tuple[Ints, Bools]:
-    """Each event's part, which is its track times 16 plus its channel, and whether it is drums."""
-    events = smf.events
-    track, channel = events["track"].astype(np.int32), events["status"] & 15
-    zones = _zones(events, len(names))[track, channel]
-    played = events["status"] < SYSEX
-    named = np.array([_names_drums(name) for name in names])
-    drums = played & (named[track] | ((channel == DRUM_CHANNEL) & (zones == NOBODY)))
-    return np.where(played, track * 16 + np.where(zones == NOBODY, channel, zones), NOBODY), drums
+def track_ports(events: Events) -> dict[int, int]:
+    """A port is given by its number, or by the name of its device."""
+    devices = events.metas(DEVICE_NAME)
+    numbers = {name: n % 128 for n, name in enumerate(dict.fromkeys(d[1] for d in devices))}
+    ports = {track: numbers[name] for _, name, track in reversed(devices)}
+    return ports | {track: body[0] for _, body, track in reversed(events.metas(PORT)) if body}
 
 
-def pair_notes(smf: Smf) -> tuple[Ints, Ints]:
+def assign_voices(events: Events) -> tuple[Events, tuple[Track, ...]]:
+    """Fills in each event's port and voice, and gives the voices' tracks."""
+    table, names = events.table, track_names(events)
+    ports = np.zeros(table["track"][-1] + 1, np.uint8)
+    for number, port in track_ports(events).items():
+        ports[number] = port
+    table["port"] = ports[table["track"]]
+    zones = find_zones(table, len(ports))
+    played = table["status"] < SYSEX
+    managers = zones[table["track"], table["status"] & 15]
+    channels = np.where(managers == NONE, table["status"] & 15, managers)
+    parts = np.where(played, table["track"].astype(np.int32) * 16 + channels, NONE)
+
+    strikes = is_strike(table).nonzero()[0]
+    firsts = np.unique(parts[strikes], return_index=True)[1]
+    programs = _Programs(table, parts)
+    tracks = []
+    for first in np.sort(firsts).tolist():
+        number, channel = divmod(int(parts[strikes[first]]), 16)
+        members = [n for n in (zones[number] == channel).nonzero()[0].tolist() if n != channel]
+        name = names.get(number, "")
+        drums = _names_drums(name) or (channel == DRUM_CHANNEL and not members)
+        track = Track(name, None, drums, channel, int(ports[number]), number, tuple(members))
+        tracks.append(track._replace(program=programs.at(track, table["time"][strikes[first]])))
+    tracks.sort(key=lambda track: track.drums)
+    voices = np.full(len(ports) * 16 + 1, NONE)
+    voices[[(t.number or 0) * 16 + (t.channel or 0) for t in tracks]] = np.arange(len(tracks))
+    table["voice"] = voices[parts]
+    return events, tuple(tracks)
+
+
+class _Programs:
+    def __init__(self, table: Table, parts: Ints) -> None:
+        changes = in_time_order(table[is_kind(table, PROGRAM)])
+        playing = set(np.unique(parts[is_strike(table)]).tolist())
+        self._changes: dict[tuple[int | None, ...], list[tuple[float, int]]] = {}
+        for time, number, port, channel, program in changes[
+            ["time", "track", "port", "channel", "first"]
+        ].tolist():
+            owner = number if number * 16 + channel in playing else None
+            self._changes.setdefault((owner, port, channel), []).append((time, program))
+
+    def at(self, track: Track, time: float) -> int | None:
+        """The program in force, or else the first to come."""
+        place = (track.port, track.channel)
+        changes = self._changes.get((track.number, *place)) or self._changes.get((None, *place))
+        return changes[max(bisect(changes, (time, 128)) - 1, 0)][1] if changes else None
+
+
+def pair_notes(table: Table) -> tuple[Ints, Ints]:
     """The index of each note's strike, and that of the event that ends it.
 
     Of overlapping notes on one key, the first struck is the first released. On a key that is not
     released often enough, a note ends at the key's next event, or else with its track.
     """
-    found = np.isin(smf.events["status"] & 0xF0, (NOTE_ON, NOTE_OFF)).nonzero()[0]
-    events = smf.events[found]
+    found = is_kind(table, NOTE_ON, NOTE_OFF).nonzero()[0]
+    events = table[found]
     track = events["track"].astype(np.int32)
     key = (track << 4 | events["status"] & 15) << 7 | events["first"]
     order = key.argsort(kind="stable")
-    found, key, track, down = found[order], key[order], track[order], _is_strike(events)[order]
+    found, key, track, down = found[order], key[order], track[order], is_strike(events)[order]
     first = np.diff(key, prepend=-1) != 0
     last, group = np.roll(first, -1), first.cumsum() - 1
 
@@ -72,49 +120,13 @@ def pair_notes(smf: Smf) -> tuple[Ints, Ints]:
     ends_one = ~down & ~first & (np.roll(held, 1) > 0)
     balanced = (held[last] == 0)[group]
 
-    releases = np.where(last, smf.is_meta(END_OF_TRACK).nonzero()[0][track], np.roll(found, -1))
+    releases = np.where(last, is_meta(table, END_OF_TRACK).nonzero()[0][track], np.roll(found, -1))
     releases[down & balanced] = found[ends_one & balanced]
     as_written = found[down].argsort()
     return found[down][as_written], releases[down][as_written]
-
-
-def _is_strike(events: Events) -> Bools:
-    return (events["status"] & 0xF0 == NOTE_ON) & (events["second"] > 0)
 
 
 def _names_drums(name: str) -> bool:
     words = re.sub(rf"(?<![^\W\d_])({_BESIDE})(?![^\W\d_])", " ", name[:200].lower())
     found = re.findall(r"[^\W\d_]+", words)
     return bool(found) and all(re.fullmatch(_DRUM, word) for word in found)
-
-
-def _zones(events: Events, tracks: int) -> Ints:
-    """By track and channel, the manager channel of its MPE zone, or NOBODY."""
-    zones = np.full((tracks, 16), NOBODY, np.int8)
-    zones[_plays_mpe(events, tracks)] = 0
-    for manager in (0, 15):
-        # The MPE Configuration Message: registered parameter 6, set to the number of members.
-        controls = events[events["status"] == CONTROL | manager]
-        said = controls["first"].astype(np.int32) << 7 | controls["second"]
-        chosen = np.sort([np.roll(said, 1), np.roll(said, 2)], axis=0).T
-        asked = (chosen == (_RPN_LOW << 7 | 6, _RPN_HIGH << 7)).all(1)
-        sizes = controls[asked & (controls["first"] == _DATA_ENTRY) & (controls["second"] > 0)]
-        entry, channel = (abs(np.arange(16) - manager) <= sizes["second"][:, None]).nonzero()
-        zones[sizes["track"][entry], channel] = manager
-    return zones
-
-
-def _plays_mpe(events: Events, tracks: int) -> Bools:
-    """A recording seldom has the configuration message. It shows in each note having a channel to
-    itself, on which its bend, pressure or timbre is set just before it starts."""
-    played = events[events["status"] < SYSEX]
-    part = played["track"].astype(np.int32) << 4 | played["status"] & 15
-    struck = _is_strike(played)
-    channels = np.bincount(np.unique(part[struck]) >> 4, minlength=tracks)
-    if channels.max() < 3:
-        return np.zeros(tracks, bool)
-    played = played[part.argsort(kind="stable")]
-    kind, struck = played["status"] & 0xF0, _is_strike(played)
-    shapes = np.isin(kind, (BEND, PRESSURE)) | ((kind == CONTROL) & (played["first"] == _TIMBRE))
-    prepared = np.bincount(played["track"][struck & np.roll(shapes, 1)], minlength=tracks)
-    return (channels >= 3) & (prepared > 0.9 * np.bincount(played["track"][struck], None, tracks))

@@ -6,19 +6,19 @@ from array import array
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi.events import (
+from stylebridge.engine.music.clip import MAX_NOTES
+from stylebridge.engine.music.events import (
     BEND,
     END_OF_TRACK,
     ESCAPE,
-    EVENT,
     META,
     NOTE_ON,
     PROGRAM,
     SYSEX,
     Events,
-    Smf,
+    Table,
+    make_events,
 )
-from stylebridge.engine.music.clip import MAX_NOTES
 
 MAX_FILE_BYTES = 8 << 20
 MAX_EVENTS = 1_000_000
@@ -26,7 +26,7 @@ MAX_TRACKS = 32_767
 _CABLE_ONLY_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}  # the other system messages have no data
 
 
-def decode(data: bytes) -> Smf:
+def decode(data: bytes) -> tuple[Events, tuple[str, ...]]:
     """Damage that costs no music is mended, so that what is written back is a valid file."""
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(f"is over the limit of {MAX_FILE_BYTES >> 20} MB")
@@ -53,7 +53,7 @@ def decode(data: bytes) -> Smf:
         start += len(chunk)
     if len(reader.sizes) < max(promised - bool(others), 1):
         raise _damaged(f"it has {len(reader.sizes)} of its {promised} tracks")
-    return Smf(reader.events(), reader.bodies, division, file_type, bytes(others))
+    return Events(reader.table(), reader.bodies, division, file_type, bytes(others)), ()
 
 
 class _Reader:
@@ -121,13 +121,13 @@ class _Reader:
             add_tick(tick)
         raise _too_large(f"has over {MAX_EVENTS:,} events")
 
-    def events(self) -> Events:
-        events, words = np.empty(len(self._ticks), EVENT), np.frombuffer(self._words, np.int64)
-        events["tick"], events["body"] = np.frombuffer(self._ticks, np.int64), words >> 24
-        for place, name in enumerate(("status", "first", "second")):
-            events[name] = words >> 8 * place & 255
-        events["track"] = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        return events
+    def table(self) -> Table:
+        ticks, words = np.frombuffer(self._ticks, np.int64), np.frombuffer(self._words, np.int64)
+        status, first, second = (words >> shift & 255 for shift in (0, 8, 16))
+        tracks = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return make_events(
+            ticks, status, tick=ticks, first=first, second=second, body=words >> 24, track=tracks
+        )
 
 
 def _number(data: bytes, at: int) -> tuple[int, int]:

@@ -6,13 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi.events import BEND, END_OF_TRACK, META, PROGRAM, SYSEX, Smf
 from stylebridge.engine.music.clip import Bools, Ints
+from stylebridge.engine.music.events import (
+    BEND,
+    END_OF_TRACK,
+    META,
+    PROGRAM,
+    SYSEX,
+    Events,
+    is_meta,
+)
 
 
-def encode(smf: Smf) -> bytes:
-    events = smf.events
-    status, last = events["status"], smf.is_meta(END_OF_TRACK)
+def encode(smf: Events) -> bytes:
+    events = smf.table
+    status, last = events["status"], is_meta(events, END_OF_TRACK)
     delays = np.diff(events["tick"], prepend=0)
     delays[1:][last[:-1]] = events["tick"][1:][last[:-1]]
     if delays.max() >> 28:

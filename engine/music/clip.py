@@ -1,19 +1,36 @@
 """The note container. All times are integer ticks, `BEAT` to a quarter note."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.events import (
+    CONTROL,
+    LYRIC,
+    MARKER,
+    NONE,
+    TEMPO,
+    Events,
+    Table,
+    Text,
+    in_time_order,
+    is_control,
+    is_kind,
+    is_meta,
+    make_events,
+)
 from stylebridge.engine.music.key import Key
 
 BEAT = 960  # divides into triplets, quintuplets and 256th notes
 MAX_NOTES = 100_000
 MAX_BEATS = 16_384  # 4,096 bars of 4/4
 MAX_BARS = 16_384
+SLOWEST = 60e6 / 0xFFFFFF  # the tempo of the longest beat that a MIDI file can hold
 
 NOTE = np.dtype([(name, np.int32) for name in ("onset", "length", "pitch", "velocity", "voice")])
 Notes = NDArray[np.void]
@@ -77,6 +94,26 @@ class Metre(NamedTuple):
         return self.numerator * 4 * BEAT // self.denominator
 
 
+class Track(NamedTuple):
+    """Who plays one voice. In a file, each channel or MPE zone of each track is a voice."""
+
+    name: str = ""
+    program: int | None = None  # General MIDI's, from 0
+    drums: bool = False
+    channel: int | None = None  # from 0; None: a free one is chosen when the clip is saved
+    port: int = 0
+    number: int | None = None  # the file's track, from 0, which its channels share
+    zone: tuple[int, ...] = ()  # the member channels of an MPE player; `channel` manages them
+
+
+def named(*names: str) -> tuple[Track, ...]:
+    return tuple(map(Track, names))
+
+
+class _TrackNames(tuple[str, ...]):
+    """Names that come from a clip's tracks, and so do not replace them."""
+
+
 @dataclass(frozen=True)
 class Clip:
     """Music from tick 0 to `length`. Notes may come in any order, and may ring past the end."""
@@ -88,8 +125,89 @@ class Clip:
     key: Key | None = None  # None: estimate it
     pickup: int = 0  # ticks before the first bar line
     loop: bool = False
-    drums: bool = False
-    voice_names: tuple[str, ...] = field(default=())  # by voice number, where known
+    drums: bool = False  # every note is a drum
+    voice_names: tuple[str, ...] = _TrackNames()
+    tracks: tuple[Track, ...] = ()  # by voice number, where known
+    events: Events = field(default=Events(), repr=False, compare=False)
+    repairs: tuple[str, ...] = ()  # a line for each kind of damage that its file had
+    remarks: tuple[str, ...] = ()  # what the job that made it took for the tune and the key
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.voice_names, _TrackNames):
+            object.__setattr__(self, "tracks", named(*self.voice_names))
+        object.__setattr__(self, "voice_names", _TrackNames(track.name for track in self.tracks))
+
+    def track(self, voice: int) -> Track:
+        return self.tracks[voice] if voice < len(self.tracks) else Track(drums=self.drums)
+
+    @property
+    def markers(self) -> list[Text]:
+        return self.events.texts(MARKER)
+
+    @property
+    def fermatas(self) -> list[int]:
+        """The ticks of the markers that say `fermata`."""
+        return [mark.onset for mark in self.markers if mark.text.strip().lower() == "fermata"]
+
+    @property
+    def words(self) -> list[Text]:
+        """The sung syllables, from lyrics or from a karaoke file's text."""
+        return self.events.words()
+
+    @property
+    def tempo_map(self) -> tuple[Ints, Floats]:
+        """The tick at which each tempo starts, and the tempo. They scale with `tempo`."""
+        starts, beats = self.events.tempos()
+        return np.rint(starts).astype(int), 60e6 / beats * self.tempo / self.events.tempo
+
+    def with_tempo_map(self, ticks: ArrayLike, tempos: ArrayLike) -> "Clip":
+        """`tempo` stays: it is the one that the models hear."""
+        beats = np.rint(60e6 / np.maximum(np.atleast_1d(tempos), SLOWEST)).astype(int).tolist()
+        events = self.events.without(is_meta(self.events.table, TEMPO))
+        events = events.plus_metas(TEMPO, ticks, [beat.to_bytes(3) for beat in beats])
+        return replace(self, events=replace(events, tempo=self.tempo))
+
+    def reaches(self, table: Table, voice: int) -> Bools:
+        """Which events are a voice's own, or come to its channel from a set-up track."""
+        track = self.track(voice)
+        if track.number is None:
+            return (table["voice"] == voice) & (table["tick"] == NONE)
+        sent = (table["port"] == track.port) & np.isin(
+            table["channel"], (track.channel, *track.zone)
+        )
+        return (table["voice"] == voice) | ((table["voice"] == NONE) & sent)
+
+    @property
+    def controllers(self) -> Ints:
+        """[change, 4] the tick, voice, number and value of every voice's controller changes."""
+        table = in_time_order(self.events.table[is_kind(self.events.table, CONTROL)])
+        rows = [np.empty((0, 4), int)]
+        for voice in np.unique(self.notes["voice"]).tolist():
+            own = table[self.reaches(table, voice)]
+            ticks = np.rint(own["time"]).astype(int)
+            rows.append(np.stack([ticks, 0 * ticks + voice, own["first"], own["second"]], 1))
+        return np.concatenate(rows)
+
+    def with_controllers(self, rows: ArrayLike) -> "Clip":
+        """These changes beside its own, as rows of tick, voice, number and value."""
+        tick, voice, number, value = np.reshape(rows, (-1, 4)).T
+        new = make_events(tick, CONTROL, first=number, second=value, voice=voice, channel=NONE)
+        return replace(self, events=self.events.plus(new))
+
+    def with_texts(self, markers: Sequence[Text] = (), words: Sequence[Text] = ()) -> "Clip":
+        """These markers and words beside its own."""
+        events = self.events
+        for kind, texts in ((MARKER, markers), (LYRIC, words)):
+            if texts:
+                ticks, strings, tracks = zip(*texts, strict=True)
+                events = events.plus_metas(kind, ticks, [text.encode() for text in strings], tracks)
+        return replace(self, events=events)
+
+    def controller(self, number: int, voice: int = 0) -> tuple[Ints, Ints]:
+        """The ticks at which one of a voice's controllers is set, and its values."""
+        found = self.events.table[is_control(self.events.table, number)]
+        found = in_time_order(found[self.reaches(found, voice)])
+        return np.rint(found["time"]).astype(int), found["second"].astype(int)
 
     def metre_at(self, tick: int) -> Metre:
         """The time signature in force at a tick, as the first metre of a clip that starts there."""

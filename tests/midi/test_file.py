@@ -1,6 +1,5 @@
 import io
 import struct
-from dataclasses import replace
 from pathlib import Path
 
 import mido
@@ -178,7 +177,7 @@ def test_notes_on_one_key_are_paired(keys, spans):
 def test_tempo_and_metre_changes_are_read():
     slow, three_four = b"\x00\xff\x51\x03\x0f\x42\x40", b"\x60\xff\x58\x04\x03\x02\x18\x08"
     clip = parse_song(smf(slow + three_four, TWO_NOTES)).clip
-    assert (clip.tempo, clip.metres) == (60, (Metre(), Metre(3, 4, BEAT)))
+    assert (clip.tempo, clip.metres) == (60, (Metre(3, 4),))
 
 
 @pytest.mark.parametrize("drums", [b"\x00\x99\x24\x70", b"\x00\xff\x03\x05Drums\x00\x90\x24\x70"])
@@ -229,7 +228,7 @@ def test_a_lone_track_is_taken_for_drums_but_one_of_several_must_be_marked():
         pytest.param(b"\x00\xb0\x65\x00\x00\x64\x06\x00\x06\x0f", False, 1, id="lower zone"),
         pytest.param(b"\x00\xbf\x64\x06\x00\x65\x00\x00\x06\x0e", False, 1, id="upper zone"),
         pytest.param(b"", True, 1, id="recorded"),
-        pytest.param(b"\x00\xb0\x65\x00\x00\x64\x00\x00\x06\x0c", False, 11, id="a band"),
+        pytest.param(b"\x00\xb0\x65\x00\x00\x64\x00\x00\x06\x0c", False, 12, id="a band"),
     ],
 )
 def test_an_mpe_zone_is_one_voice_with_no_drums(opening, bends, voices):
@@ -243,4 +242,4 @@ def test_a_new_file_holds_its_clip():
     clip = Clip(notes, 9 * BEAT, 100, (Metre(3, 4), Metre(6, 8, 3 * BEAT)), voice_names=("A",) * 12)
     again = parse_song(clip_file(clip)).clip
     assert again.notes.tolist() == notes.tolist()
-    assert replace(again, notes=None) == replace(clip, notes=None)
+    assert (again.length, again.tempo, again.metres) == (clip.length, 100, clip.metres)

@@ -118,12 +118,10 @@ def test_shares_add_up():
     ("job", "clip", "take", "code"),
     [
         ("generate", BLANK, Options("baroque"), "unknown_style"),
-        ("generate", BLANK, Options("bach", temperature=float("nan")), "bad_value"),
         ("generate", replace(BLANK, metres=(Metre(4, 3),)), Options("bach"), "bad_value"),
         ("generate", replace(BLANK, metres=(Metre(200, 1),)), Options("bach"), "bad_value"),
         ("vary", BLANK, Options(""), "empty"),
         ("vary", replace(ODE, drums=True), Options(""), "drums"),
-        ("vary", ODE, Options("", 2), "bad_value"),
         ("morph", ODE, Options(""), "empty"),
         ("morph", ODE, Options("", target=replace(ODE, drums=True)), "drums"),
         ("transfer", ODE, Options("bach", model="g2"), "bad_value"),

@@ -23,3 +23,14 @@ class ChordSpan(NamedTuple):
 
 
 Progression = list[ChordSpan]  # in time order, without overlaps; a gap has no chord
+
+
+def merged(spans: Progression) -> Progression:
+    """The spans, with a chord that follows itself without a gap as one."""
+    joined: Progression = []
+    for span in spans:
+        if joined and joined[-1].chord == span.chord and joined[-1].end == span.onset:
+            joined[-1] = joined[-1]._replace(end=span.end)
+        else:
+            joined.append(span)
+    return joined

@@ -119,9 +119,8 @@ def _modal_key(features: Floats) -> Key | None:
     for tonic in np.flatnonzero(features[3] + closes * features[4]).tolist():
         degrees = features[:, (_STEPS + tonic) % 12]
         time = degrees[0]
-        if not degrees[3, [0, 3, 4, 7]].any() or (
-            closes and degrees[2, 0] < 0.7 * degrees[2].max()
-        ):
+        central = degrees[4, 0] > 0 or degrees[2].argmax() == 0
+        if not degrees[3, [0, 3, 4, 7]].any() or (closes and not central):
             continue
         framed = _FRAMED * degrees[3, 0] * (degrees[4, 0] > 0)
         # A blues has both thirds and the flat seventh, over a bass that stays at home.

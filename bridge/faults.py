@@ -1,4 +1,4 @@
-"""Any exception as one sentence, since no traceback should reach a musician."""
+"""Any exception as one line, since no traceback should reach a musician."""
 
 import errno
 import logging
@@ -19,6 +19,12 @@ def as_error(error: BaseException) -> StylebridgeError:
     if isinstance(error, MemoryError):
         return StylebridgeError(
             "too_large", "There is not enough memory. Free some, or split the clip."
+        )
+    if isinstance(error, ImportError) and "DLL load failed" in str(error):
+        return StylebridgeError(
+            "no_runtime",
+            "Microsoft's Visual C++ Redistributable is missing or old. Install the latest x64 one "
+            "(`winget install Microsoft.VCRedist.2015+.x64`), then try again.",
         )
     return StylebridgeError(
         "internal",

@@ -1,52 +1,172 @@
-"""Every job that the engine does, behind one object."""
+"""The table of jobs, and the engine that does them.
 
-from functools import cached_property, lru_cache, partial
+The command line, Python and OSC all follow the table. Nothing heavy is imported until a job runs.
+"""
+
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
-from stylebridge.engine.models.velocity_networks.clip import RollTouch
-from stylebridge.engine.music.clip import Clip, Ints
-from stylebridge.engine.options import Options, choose_model
-from stylebridge.engine.styles.registry import Registry
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.options import MODELS, OPTIONS, Option, Options
 from stylebridge.weights import SHIPPED
 
 if TYPE_CHECKING:
-    from stylebridge.engine.generate.generator import MusicGenerator
+    from stylebridge.engine.models.performance.live import LiveTouch
+    from stylebridge.engine.music.clip import Clip
+    from stylebridge.engine.styles.registry import Registry
+
+STYLE_LISTS = ("transfer", "dynamics", "live")  # each has styles of its own
+MAX_CLASSES, SHARE_PARTS = 16, 1000  # `classify` names so many styles, in thousandths
 
 
-class Engine:
+@dataclass(frozen=True)
+class Job:
+    name: str
+    about: str
+    function: str  # within `engine`; it takes the registry, the clip and the options
+    # A clip with new tracks; new notes or velocities on the same tracks; or no clip.
+    gives: Literal["arrangement", "variation", "performance", "velocities", "shares", "report"]
+    option_names: str
+    examples: tuple[str, ...] = ()
+    clips: int = 1  # how many it reads
+    series: Literal["takes", "steps"] | None = None  # how one command gives several results
+    overrides: dict[str, dict[str, Any]] = field(default_factory=dict)  # of its options
+
+    @property
+    def gives_clip(self) -> bool:
+        return self.gives not in ("shares", "report")
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        changes = dict(self.overrides)
+        if self.name in MODELS:
+            changes["model"] = {"choices": ("auto", *MODELS[self.name]), "metavar": None}
+        names = self.option_names.split()
+        return {name: replace(OPTIONS[name], **changes.get(name, {})) for name in names}
+
+    def read(self, values: dict[str, Any]) -> Options:
+        """The options that a user gave, with this job's defaults for the rest."""
+        for name in values.keys() - self.options.keys():
+            raise StylebridgeError(
+                "bad_value",
+                f"{self.name} has no option {name!r:.40}. It has: {', '.join(self.options)}.",
+            )
+        return Options(**{name: each.read(values.get(name)) for name, each in self.options.items()})
+
+
+# fmt: off
+JOBS = {job.name: job for job in (
+    Job("transfer", "Rearrange a clip in a style, or a blend of styles. The tune is kept.",
+        "job_functions.transfer", "arrangement",
+        "style amount seed melody keep role key pickup loop model temperature",
+        ("tune.mid --to bach -o chorale.mid", "*.mid --to pop:0.7,ragtime:0.3 -o takes"),
+        series="takes"),
+    Job("dynamics", "Give a clip a pianist's or a drummer's touch. Only velocities change.",
+        "job_functions.dynamics", "velocities",
+        "style amount keep live model",
+        ("keys.mid --to jazz -o played.mid", "beat.mid --to drums-funk -o played.mid")),
+    Job("generate", "Write a new 4-bar phrase, in C major unless a key is given.",
+        "job_functions.generate", "arrangement",
+        "style seed key metre tempo loop temperature",
+        ("--style bach --key Gm -n 8 -o phrases",),
+        clips=0, series="takes",
+        # A MIDI file cannot hold a tempo much under 4.
+        overrides={"metre": {"default": "4/4"}, "tempo": {"default": 100.0, "low": 4}}),
+    Job("vary", "Write a near or far take on a clip's tune, over its own accompaniment.",
+        "job_functions.vary", "variation",
+        "amount seed temperature melody keep role key pickup",
+        ("tune.mid --amount 0.2 -n 4 -o takes",),
+        series="takes",
+        overrides={"amount": {"default": 0.4, "about": "The share of the tune that is rewritten"}}),
+    Job("morph", "Write the steps between two clips, in the metre and tempo of the first.",
+        "job_functions.morph", "arrangement",
+        "seed temperature",
+        ("verse.mid chorus.mid --steps 3 -o between",),
+        clips=2, series="steps"),
+    Job("classify", "Say which phrase style a clip is most like.",
+        "job_functions.classify", "shares", ""),
+)}
+# fmt: on
+
+
+class Runner(ABC):
+    """Runs jobs: the `Engine` in this process, and the OSC `Client` in another."""
+
+    def run(self, job: str, clip: "Clip", options: Options = Options()) -> Any:  # noqa: B008
+        """A whole clip, with all that the job leaves alone; or the job's report."""
+        from stylebridge.engine.selection import Selection
+
+        selection = Selection(JOBS[job], clip, options, whole=True)
+        return selection.put_back(self.run_on_part(job, selection.part, selection.options))
+
+    @abstractmethod
+    def run_on_part(self, job: str, part: "Clip", options: Options) -> Any:
+        """The job's own result, from just the notes that it works on."""
+
+    @abstractmethod
+    def styles(self, job: str) -> tuple[str, ...]:
+        """The names in one of STYLE_LISTS."""
+
+    def make(self, job: str, clip: "Clip", options: Options) -> "Clip":
+        return self.run_on_part(job, clip, options)
+
+    def transfer(self, clip: "Clip", options: Options) -> "Clip":
+        return self.run_on_part("transfer", clip, options)
+
+    def classify(self, clip: "Clip") -> dict[str, float]:
+        return self.run_on_part("classify", clip, Options())
+
+    def dynamics(
+        self, clip: "Clip", style: str, amount: float = 1.0, live: bool = False, model: str = "auto"
+    ) -> Any:
+        options = Options(style, amount, live=live, model=model)
+        return self.run_on_part("dynamics", clip, options).notes["velocity"]
+
+
+class Engine(Runner):
     """Loads each model when it is first needed. Jobs may run on several threads at once."""
 
     def __init__(self, weights: Path = SHIPPED) -> None:
         self.weights = weights
-        self.registry = Registry(weights)
-        self._roll_touch = lru_cache(1)(partial(RollTouch, weights))  # seldom used, and large
 
     @cached_property
-    def generator(self) -> "MusicGenerator":
-        from stylebridge.engine.generate.generator import (
-            MusicGenerator,  # most cold commands do without
-        )
+    def registry(self) -> "Registry":
+        from stylebridge.engine.styles.registry import Registry
 
-        return MusicGenerator(self.weights, self.registry)
+        return Registry(self.weights)
 
-    def styles(self) -> dict[str, tuple[str, ...]]:
-        """The style names that each job takes."""
-        known = self.registry
-        return {"transfer": known.phrase_styles(), "dynamics": known.touch_styles()}
+    def run_on_part(self, job: str, part: "Clip", options: Options) -> Any:
+        module, _, function = JOBS[job].function.rpartition(".")
+        work = getattr(import_module(f"stylebridge.engine.{module}"), function)
+        return work(self.registry, part, options)
 
-    def transfer(self, clip: Clip, take: Options) -> Clip:
-        """The clip rearranged, with the melody as voice 0. At amount 0 it is `clip` itself."""
-        if choose_model("transfer", take.model) == "vae":
-            return self.generator.reimagine(clip, take)
-        return self.registry.transfer(clip, take)
+    def styles(self, job: str) -> tuple[str, ...]:
+        return self.registry.names(job)
 
-    def make(self, job: str, clip: Clip, take: Options) -> Clip:
-        """`job` is one of engine.takes.MAKERS."""
-        return getattr(self if job == "transfer" else self.generator, job)(clip, take)
+    @property
+    def live_touch(self) -> "LiveTouch":
+        return self.registry.live_touch
 
-    def dynamics(self, clip: Clip, style: str, amount: float = 1.0, model: str = "auto") -> Ints:
-        """A new velocity for each note, in the clip's order."""
-        model = choose_model("dynamics", model)
-        touch = self.registry.touch(style) if model == "touch" else self._roll_touch(model)
-        return touch.velocities(clip, style, amount)
+    @property
+    def generator(self) -> Any:
+        from stylebridge.engine.generate.generator import MusicGenerator
+
+        return self.registry.model(MusicGenerator)
+
+    def warm(self) -> None:
+        """Load the everyday models and run each, so that the first request is as quick as any."""
+        from stylebridge.engine.music.clip import BEAT, Clip, make_notes
+
+        onsets = range(0, 4 * BEAT, BEAT)
+        clip = Clip(make_notes(onsets, BEAT, [64, 62, 62, 60]), 4 * BEAT)
+        for name in STYLE_LISTS:
+            job = "dynamics" if name == "live" else name
+            for style in self.registry.one_for_each_model(name):
+                self.run(job, clip, Options(style, live=name == "live"))
+        with suppress(StylebridgeError):  # a folder of the user's own weights need not have a VAE
+            self.run("vary", clip)

@@ -19,8 +19,6 @@ ROLES = ("auto", "melody", "chords", "bass")
 MODELS = {"transfer": ("arranger", "vae"), "dynamics": ("touch", "g2", "cnn-lstm2")}  # best first
 MAX_SEED = (1 << 31) - 1
 MAX_TAKES, MAX_STEPS = 10_000, 99
-MAKERS = ("transfer", "generate", "vary", "morph")
-TEMPERATURE, HOTTEST = 1.0, 2.0
 _MAX_BARS = 16_384
 
 
@@ -35,6 +33,7 @@ class Option:
     high: float = 1  # of text, its length
     choices: tuple[str, ...] = ()
     metavar: str | None = None
+    takes_numbers: bool = False  # text that may come as a number
     repeats: bool = False  # it holds a tuple of its kind
     of_clip: bool = False  # it describes the clip, and reaches a job as a field of the clip
     name: str = ""
@@ -106,23 +105,26 @@ class Options:
     temperature: float = _option(float, 1.0, "How bold a new or varied tune is", high=2)
     target: "Clip | None" = None  # what `morph` leads to
 
-    melody: str = _text("The tune's track, by name or number", "TRACK")
+    melody: str = _text("The tune's track, by name or number", "TRACK", takes_numbers=True)
     keep: tuple[str, ...] = _text(
         "A track to pass through untouched, by name or number; give it once for each", "TRACK",
-        default=(), repeats=True)
+        default=(), takes_numbers=True, repeats=True)
     chords: str = _text(
-        "Chord symbols, one a bar or several between bar lines: `Bm F#m Em A`", "SYMBOLS", 50_000)
-    bars: str = _text("Rewrite only these bars: `3-4`, or `1,5-6`", "BARS", 1000)
-    lock: str = _text("Keep these parts note for note, by name or number: `bass,alto`", "PARTS")
+        "Chord symbols, one a bar or several between bar lines: `Bm F#m Em A`", "SYMBOLS", 8000)
+    bars: str = _text("Rewrite only these bars: `3-4`, or `1,5-6`", "BARS", 1000,
+                      takes_numbers=True)
+    lock: str = _text("Keep these parts note for note, by name or number: `bass,alto`", "PARTS",
+                      takes_numbers=True)
     density: float = _option(float, 0.5, "From sparse (0) to busy (1)")
     no_melody: bool = _flag("Leave the tune out of the result")
     new_melody: bool = _flag("Write a new top line over the clip's chords")
     swing: float | None = _option(float, None, "From straight (0) to 1; by default, the style's")
     rubato: bool = _flag("Write the beat's give and take as a tempo map")
     pedal_as_lengths: bool = _flag("Lengthen notes instead of writing the sustain pedal")
+    same_tracks: bool = _flag("`vary` gives each note its voice in the clip, not the tune voice 0")
     live: bool = _flag("Use the live model, note by note")
 
-    key: str = _text("Such as `Eb`, `F#m` or `A minor`", "KEY", 40, "auto", of_clip=True)
+    key: str = _text("Such as `Eb`, `F#m` or `D dorian`", "KEY", 40, "auto", of_clip=True)
     pickup: float | None = _option(
         float, None, "Beats before the first bar line", high=_MAX_BARS, of_clip=True)
     loop: bool = _flag("The end leads back to the start", of_clip=True)

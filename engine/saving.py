@@ -22,7 +22,9 @@ def write_whole(target: Path, data: bytes, force: bool = True) -> None:
         _remove_abandoned_drafts(final.parent)
         if not (_holds(final, data) or _publish(final, data, force) or _holds(final, data)):
             raise StylebridgeError(
-                "exists", f"{target} exists, with other contents. Add --force to replace it."
+                "exists",
+                f"{target} exists, with other contents. To replace it, add --force "
+                "(in Python, force=True).",
             )
     except (FileExistsError, NotADirectoryError) as error:
         raise StylebridgeError(

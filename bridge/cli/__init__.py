@@ -1,7 +1,9 @@
 """The command line. Commands import the engine when they run, so that `--help` is instant."""
 
+import io
 import logging
 import os
+import sys
 from typing import Any
 
 import click
@@ -10,11 +12,10 @@ from stylebridge.bridge.cli import (
     bench,
     device,
     doctor,
-    generate,
+    jobs,
     learn,
     login,
     models,
-    music,
     plot,
     serve,
     styles,
@@ -38,6 +39,9 @@ class _Group(click.Group):
 @click.pass_context
 def main(context: click.Context, debug: bool) -> None:
     """Your tune as a Bach chorale, your playing with a jazz pianist's touch."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows has a narrow code page
+            stream.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("stylebridge").setLevel(logging.DEBUG if debug else logging.INFO)
     if context.invoked_subcommand not in ("train", "evaluate"):
@@ -47,12 +51,7 @@ def main(context: click.Context, debug: bool) -> None:
 
 
 for _command in (
-    music.transfer,
-    music.dynamics,
-    generate.generate,
-    generate.vary,
-    generate.morph,
-    generate.classify,
+    *jobs.COMMANDS,
     plot.plot,
     styles.styles,
     learn.learn,

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import click
@@ -31,16 +30,7 @@ def is_folder(out: str, results: int) -> bool:
     return results > 1 or Path(out).is_dir() or out.endswith(("/", os.sep))
 
 
-def convert_each(inputs: Sequence[Path], out: str, convert: Callable[[Path], bytes]) -> None:
-    """A result for each input. In a folder, they keep their names."""
-    targets = [
-        Path(out, path.name) if is_folder(out, len(inputs)) else Path(out) for path in inputs
-    ]
-    outputs = zip(targets, inputs, strict=True)
-    write_each(inputs, [Output(target, partial(convert, path), path) for target, path in outputs])
-
-
-def write_each(inputs: Sequence[Path], outputs: Iterable[Output]) -> None:
+def write_each(inputs: Sequence[Path], outputs: Iterable[Output], force: bool = False) -> None:
     """Report each bad file, do the rest, and exit with status 1 if any was bad."""
     protected: dict[tuple[int, int] | None, str] = {
         identity: "an input, and is never overwritten"
@@ -56,7 +46,7 @@ def write_each(inputs: Sequence[Path], outputs: Iterable[Output]) -> None:
             # Resolved first: `new/../in.mid` cannot be looked up, yet names an input.
             if reason := protected.get(_identity(target.resolve())):
                 raise StylebridgeError("bad_file", f"{target} is {reason}. Choose another -o.")
-            write_whole(target, data)
+            write_whole(target, data, force)
             protected[_identity(target.resolve())] = "the result of another input of the same name"
             click.echo(click.format_filename(target))
     if failed:

@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from stylebridge.bridge.cli.files import write_whole
-from stylebridge.bridge.cli.options import FOLDER, json_option, weights_option
+from stylebridge.bridge.cli.options import FOLDER, force_option, json_option, weights_option
 from stylebridge.bridge.cli.tables import show
 from stylebridge.bridge.faults import missing_extra
 from stylebridge.engine.models.vae.design import SIZES, VARIANTS
 from stylebridge.engine.options import MAX_SEED
+from stylebridge.engine.saving import write_whole
 
 _TRAINERS = {
     "arranger": ("stylebridge.engine.training.format1.recipe", "train_arranger"),
@@ -77,10 +77,17 @@ def train(model: str, styles: str | None, **run: Any) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the VAE's Figure 5 and t-SNE plot.",
 )
+@force_option
 @weights_option
 @json_option
 def evaluate(
-    corpus: Path, split: str, job: str | None, pictures: Path | None, weights: Path, as_json: bool
+    corpus: Path,
+    split: str,
+    job: str | None,
+    pictures: Path | None,
+    force: bool,
+    weights: Path,
+    as_json: bool,
 ) -> None:
     """Score the models on the music in CORPUS/STYLE/SPLIT."""
     jobs = [name for name, (_, files) in _EVALUATORS.items() if files and any(weights.glob(files))]
@@ -94,7 +101,7 @@ def evaluate(
             continue
         tables |= found.tables
         for file, picture in found.pictures.items() if pictures else ():
-            write_whole(Path(str(pictures), file), picture)
+            write_whole(Path(str(pictures), file), picture, force)
     show(tables, as_json)
 
 

@@ -6,22 +6,24 @@ from typing import Any
 
 from stylebridge.bridge.osc.packets import Address
 from stylebridge.bridge.osc.protocol import EXPIRY_SECONDS
+from stylebridge.engine.jobs import JOBS
 
 log = logging.getLogger(__name__)
 _MOST_VISITORS = 256
-_STYLELESS = ("vary", "morph", "classify")
 
 
 def done(client: Address, request: dict[str, Any], notes: int, seconds: float) -> None:
-    job = request["job"] if request["job"] in _STYLELESS else "{job} {style}".format_map(request)
+    job = request["job"]
+    if job not in JOBS or "style" in JOBS[job].options:
+        job += f" {request['style']}"
     if request["model"] != "auto":
         job += f" by {request['model']}"
     _note(client, f"{job}: {notes:,} note{'s' * (notes != 1)} in {1000 * seconds:,.0f} ms")
 
 
-def refused(client: Address, code: str, sentence: str) -> None:
+def refused(client: Address, code: str, message: str) -> None:
     if code != "too_fast":  # a flood would push everything else out of sight
-        _note(client, f"refused: {sentence}", logging.ERROR if code == "internal" else logging.INFO)
+        _note(client, f"refused: {message}", logging.ERROR if code == "internal" else logging.INFO)
 
 
 def _note(client: Address, text: str, level: int = logging.INFO) -> None:

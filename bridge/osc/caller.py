@@ -29,8 +29,8 @@ class Caller:
     def refuse(self, error: BaseException) -> None:
         error = as_error(error)
         code = error.code if error.code in ERRORS else "internal"
-        self.reply("error", code=code, sentence=error.sentence)
-        activity_log.refused(self.address, code, _fit(error.sentence))
+        self.reply("error", code=code, sentence=str(error))
+        activity_log.refused(self.address, code, _fit(str(error)))
 
 
 def _fit(text: str) -> str:

@@ -1,28 +1,26 @@
 """A client for a running engine.
 
 >>> with Client() as engine:  # doctest: +SKIP
-...     chorale = engine.transfer(read_song(Path("tune.mid")).clip, Take("bach"))
+...     chorale = engine.run("transfer", stylebridge.read("tune.mid"), Options("bach"))
 """
 
 import itertools
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
-
-import numpy as np
 
 from stylebridge.bridge.osc import clips, protocol
 from stylebridge.bridge.osc.exchange import Exchange, Line, Values
-from stylebridge.bridge.osc.packets import split
-from stylebridge.bridge.osc.protocol import CHUNK_ROWS, REQUESTS, VERSION, WINDOW
-from stylebridge.engine.music.clip import Clip, Ints
+from stylebridge.bridge.osc.protocol import REQUESTS, VERSION, WINDOW
+from stylebridge.bridge.osc.results import Result, read_result
+from stylebridge.engine.jobs import JOBS, Runner
+from stylebridge.engine.music.clip import Clip
 from stylebridge.engine.options import Options
 
 _DEFAULTS = {option.name: option.default for option in REQUESTS["open"].options}
 
 
-class Client:
+class Client(Runner):
     """Use one from one thread at a time. The engine's errors are raised as `StylebridgeError`."""
 
     def __init__(
@@ -48,50 +46,38 @@ class Client:
     def styles(self, job: str) -> tuple[str, ...]:
         return tuple(self.ask("styles", job=job)["rows"])
 
-    def transfer(self, clip: Clip, take: Options) -> Clip:
-        return self.make("transfer", clip, take)
-
-    def make(self, job: str, clip: Clip, take: Options) -> Clip:
-        """`job` is transfer, vary, morph, or generate, whose clip needs no notes."""
-        result, rows = self._job(job, clip, take)
-        names = tuple(result["rows"])
-        return replace(
-            clip, notes=clips.read_notes(rows), length=result["length"], voice_names=names
-        )
-
-    def classify(self, clip: Clip) -> dict[str, float]:
-        result, shares = self._job("classify", clip, Options(""))
-        return {n: s / protocol.SHARE_PARTS for n, s in zip(result["rows"], shares, strict=True)}
-
-    def dynamics(
-        self, clip: Clip, style: str, amount: float = 1.0, live: bool = False, model: str = "auto"
-    ) -> Ints:
-        take = Options(style, amount, model=model)
-        return np.array(self._job("live" if live else "dynamics", clip, take)[1])
-
-    def _job(self, job: str, clip: Clip, take: Options) -> tuple[Values, list[int]]:
-        if job != "generate":
-            clip.check(drums=True)
-        metres = [int(value) for metre in clip.metres[1:] for value in metre]
-        chunks = _chunks("notes", clips.note_rows(clip.notes), clips.NOTE_WIDTH)
-        chunks += _chunks("metres", metres, clips.METRE_WIDTH)
-        if take.target:
-            take.target.check()
-            chunks += _chunks("target", clips.note_rows(take.target.notes), clips.NOTE_WIDTH)
-        options = clips.write_options(clip, take)
-        options = {name: value for name, value in options.items() if value != _DEFAULTS.get(name)}
-        opened = self.ask("open", job=job, chunks=len(chunks), protocol=VERSION, **options)
+    def run_on_part(self, job: str, part: Clip, options: Options) -> Any:
+        if JOBS[job].clips:
+            part.check(drums=True)
+        if options.target:
+            options.target.check()
+        values, chunks = clips.write_request(part, options)
+        values = {name: value for name, value in values.items() if value != _DEFAULTS.get(name)}
+        opened = self.ask("open", job=job, chunks=len(chunks), protocol=VERSION, **values)
         exchange = Exchange(self._line, {"id": opened["id"], "ticket": opened["ticket"]})
         try:
-            # No waiting: `run` follows our chunks, and the first of the result's follow that.
-            upload = [(name, {"index": i, "rows": rows}) for i, (name, rows) in enumerate(chunks)]
-            *_, result = exchange.ask([*upload, ("run", {"fetch": WINDOW})])
-            fetches = [("fetch", {"index": index}) for index in range(result["chunks"])]
-            fetched = exchange.ask(fetches, coming=WINDOW)
+            result = _fetch_result(exchange, chunks)
         finally:
             self._line.close_ticket(exchange.common)
-        return result, [value for chunk in fetched for value in chunk["rows"]]
+        return read_result(JOBS[job], part, result)
 
 
-def _chunks(name: str, rows: list[int], width: int) -> list[tuple[str, Sequence[int]]]:
-    return [(name, chunk) for chunk in split(rows, CHUNK_ROWS * width)]
+def _fetch_result(exchange: Exchange, chunks: Sequence[tuple[str, Sequence[Any]]]) -> Result:
+    # No waiting: `run` follows our chunks, and the first of the result's follow that.
+    upload = [(kind, {"index": index, "rows": rows}) for index, (kind, rows) in enumerate(chunks)]
+    *_, head = exchange.ask([*upload, ("run", {"fetch": WINDOW, "summary": 1, "details": WINDOW})])
+    fetched = exchange.ask(_numbered("fetch", head["chunks"]), coming=WINDOW)
+    summary, first = exchange.ask([("summary", {}), *_numbered("details", 1)], coming=2)
+    details = exchange.ask(_numbered("details", first["chunks"]), coming=WINDOW)
+    return Result(
+        [chunk["rows"] for chunk in fetched],
+        head["notes"],
+        head["length"],
+        tuple(head["rows"]),
+        summary["text"],
+        [(chunk["kind"], chunk["rows"]) for chunk in details],
+    )
+
+
+def _numbered(request: str, count: int) -> list[tuple[str, Values]]:
+    return [(request, {"index": index}) for index in range(count)]

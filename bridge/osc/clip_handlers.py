@@ -2,59 +2,64 @@
 
 import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from stylebridge.bridge.jobs import LocalEngine
 from stylebridge.bridge.osc import activity_log, clips, protocol
 from stylebridge.bridge.osc.caller import Caller
 from stylebridge.bridge.osc.results import Result, do_job
 from stylebridge.bridge.osc.tickets import Ticket, Tickets
 from stylebridge.bridge.osc.workers import LANE_BEATS, Lane, lane_number
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.jobs import JOBS, Engine
 from stylebridge.engine.music.clip import Clip
-from stylebridge.engine.options import MAKERS, Options
+from stylebridge.engine.options import Options
 
 Request = dict[str, Any]
 Handler = Callable[[Caller, Request], None]
 Answer = Callable[[Result], None]
+_Send = Callable[[Caller, Result, int, int], None]  # the numbers are a ticket and an index
 
 _ANSWERED_REPEATS = 16
 
 
 class ClipHandlers:
-    def __init__(self, engine: LocalEngine, tickets: Tickets) -> None:
+    def __init__(self, engine: Engine, tickets: Tickets) -> None:
         self._engine, self._tickets = engine, tickets
         self._lanes = [Lane(long_jobs=number > 0) for number in range(len(LANE_BEATS) + 1)]
         self.handlers: dict[str, Handler] = {
-            **{job: partial(self._short, job) for job in (*MAKERS, "dynamics", "classify")},
+            **{job: partial(self._short, job) for job in JOBS},
             "open": self._open,
-            **{kind: partial(self._chunk, kind) for kind in ("notes", "metres", "target")},
+            **{kind: partial(self._chunk, kind) for kind in protocol.TABLES},
             "run": self._run,
-            "fetch": self._fetch,
+            "fetch": partial(self._fetch, _send_chunk),
+            "summary": partial(self._fetch, _send_summary),
+            "details": partial(self._fetch, _send_details),
             "close": self._close,
         }
 
     def _short(self, job: str, caller: Caller, request: Request) -> None:
-        options, notes, target = clips.in_ticks(request | {"job": job})
-        clip, take = clips.read_clip(options, notes), clips.read_take(options, target)
+        request, tables = clips.in_ticks(request | {"job": job})
+        clip, options = clips.read_request(request, tables)
 
         def answer(result: Result) -> None:
             reply, count = protocol.REQUESTS[job].reply, len(result.chunks)
             for index, rows in enumerate(result.chunks):
                 caller.reply(reply, index=index, chunks=count, rows=rows)
+            _send_extras(caller, result, 0, request)
 
         # A client repeats a request that is slow, and each repeat must not be another job.
-        options["rows"] = len(notes), hashlib.sha256(notes.tobytes() + target.tobytes()).digest()
-        if (first := self._tickets.at_work_on(caller.address, options)) and first.job:
+        request["rows"] = [hashlib.sha256(rows.tobytes()).digest() for rows in tables.values()]
+        if (first := self._tickets.at_work_on(caller.address, request)) and first.job:
             if first.repeats < _ANSWERED_REPEATS:
                 first.repeats += 1
                 first.job.add_done_callback(partial(_deliver, caller, answer))
             return
-        chunks = (len(notes) + len(target)) // protocol.CHUNK_ROWS
-        self._start(caller, self._tickets.open(caller.address, options, chunks), clip, take, answer)
+        chunks = sum(map(len, tables.values())) // protocol.CHUNK_ROWS
+        ticket = self._tickets.open(caller.address, request, chunks)
+        self._start(caller, ticket, clip, options, answer)
 
     def _open(self, caller: Caller, request: Request) -> None:
         if request["chunks"] > protocol.MAX_CHUNKS:
@@ -80,40 +85,35 @@ class ClipHandlers:
                 length=int(result.length),
                 rows=result.names,
             )
-            for index, rows in enumerate(result.chunks[: request["fetch"]]):
-                caller.reply("chunk", ticket=ticket.number, index=index, rows=rows)
+            for index in range(min(len(result.chunks), request["fetch"])):
+                _send_chunk(caller, result, ticket.number, index)
+            _send_extras(caller, result, ticket.number, request)
 
         if ticket.working:
             caller.reply("working", ticket=ticket.number)
         elif ticket.job:
             _deliver(caller, answer, ticket.job)
         else:
-            self._start(caller, ticket, *_assemble(ticket), answer)
+            clip, options = clips.read_request(ticket.request, ticket.tables())
+            self._start(caller, ticket, clip, options, answer)
 
-    def _fetch(self, caller: Caller, request: Request) -> None:
-        ticket, index = self._tickets.find(caller.address, request), request["index"]
+    def _fetch(self, send: _Send, caller: Caller, request: Request) -> None:
+        ticket, index = self._tickets.find(caller.address, request), request.get("index", 0)
         if not ticket.job or ticket.working:
             raise StylebridgeError(
                 "incomplete", "There is no result yet. Send run, and wait for it."
             )
-
-        def answer(result: Result) -> None:
-            if index >= (count := len(result.chunks)):
-                raise StylebridgeError(
-                    "bad_value", f"The result has {count} chunks, numbered from 0."
-                )
-            caller.reply("chunk", ticket=ticket.number, index=index, rows=result.chunks[index])
-
-        _deliver(caller, answer, ticket.job)
+        _deliver(caller, lambda result: send(caller, result, ticket.number, index), ticket.job)
 
     def _close(self, caller: Caller, request: Request) -> None:
         self._tickets.close(caller.address, request)
         caller.reply("closed", ticket=request["ticket"])
 
     def _start(
-        self, caller: Caller, ticket: Ticket, clip: Clip, take: Options, answer: Answer
+        self, caller: Caller, ticket: Ticket, clip: Clip, options: Options, answer: Answer
     ) -> None:
-        given = [] if ticket.request["job"] == "generate" else [clip, take.target]
+        job = clips.job_of(ticket.request)
+        given = [clip, options.target][: job.clips]
         for each in filter(None, given):
             each.check(drums=True)  # each model refuses drums for itself
         lane, started = lane_number(*filter(None, given)), time.monotonic()
@@ -121,8 +121,8 @@ class ClipHandlers:
         def work() -> Result:
             if lane:  # one long note can ask for a result of many chunks
                 self._tickets.check_room()
-            result = do_job(self._engine, ticket.request["job"], clip, take, ticket.short)
-            ticket.held += len(result.chunks)
+            result = do_job(self._engine, job, clip, options, ticket.short)
+            ticket.held += len(result.chunks) + len(result.details)
             return result
 
         def answer_and_note(result: Result) -> None:
@@ -135,15 +135,32 @@ class ClipHandlers:
         ticket.job.add_done_callback(partial(_deliver, caller, answer_and_note))
 
 
-def _assemble(ticket: Ticket) -> tuple[Clip, Options]:
-    for index in range(ticket.request["chunks"]):
-        if index not in ticket.chunks:
-            raise StylebridgeError(
-                "incomplete", f"Chunk {index} has not arrived. Send it, then run again."
-            )
-    notes, target = (clips.read_notes(ticket.rows(kind)) for kind in ("notes", "target"))
-    clip = clips.read_clip(ticket.request, notes, ticket.rows("metres"))
-    return clip, clips.read_take(ticket.request, target)
+def _send_chunk(caller: Caller, result: Result, ticket: int, index: int) -> None:
+    caller.reply("chunk", ticket=ticket, index=index, rows=_chunk_at(result.chunks, index))
+
+
+def _send_summary(caller: Caller, result: Result, ticket: int, _: int = 0) -> None:
+    caller.reply("summary", ticket=ticket, text=result.summary)
+
+
+def _send_details(caller: Caller, result: Result, ticket: int, index: int) -> None:
+    (kind, rows), count = _chunk_at(result.details, index), len(result.details)
+    caller.reply("details", ticket=ticket, index=index, chunks=count, kind=kind, rows=rows)
+
+
+def _send_extras(caller: Caller, result: Result, ticket: int, request: Request) -> None:
+    if request["summary"]:
+        _send_summary(caller, result, ticket)
+    for index in range(min(len(result.details), request["details"])):
+        _send_details(caller, result, ticket, index)
+
+
+def _chunk_at(chunks: Sequence[Any], index: int) -> Any:
+    if index >= len(chunks):
+        raise StylebridgeError(
+            "bad_value", f"The result has {len(chunks)} chunks, numbered from 0."
+        )
+    return chunks[index]
 
 
 def _deliver(caller: Caller, answer: Answer, job: Future[Result]) -> None:

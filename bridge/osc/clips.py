@@ -1,22 +1,29 @@
-"""Clips and takes as the protocol's options and rows, and back."""
+"""A clip and a job's options as the values and rows of a request, and back."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stylebridge.bridge.osc.protocol import MAX_METRES, REPLIES, REQUESTS
-from stylebridge.bridge.osc.shapes import as_sent
+from stylebridge.bridge.osc import protocol
+from stylebridge.bridge.osc.packets import split
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.music.clip import BEAT, Clip, Metre, Notes, ends, make_notes
+from stylebridge.engine.jobs import JOBS, Job
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, Notes, Track, ends, make_notes
+from stylebridge.engine.music.events import RESET_CONTROLLERS, SUSTAIN, Text
 from stylebridge.engine.music.key import Key
-from stylebridge.engine.options import Options
+from stylebridge.engine.options import Options, as_sent
+
+Tables = dict[str, Any]  # by kind of chunk, the values of all its rows
 
 # A row's values, as the note container names them.
 _COLUMNS = ("pitch", "onset", "length", "velocity", "voice")
 _SPANS = ("length", "pickup", "target_length", "target_pickup")
-NOTE_WIDTH = len(REPLIES["arrangement"].row)
-METRE_WIDTH = len(REQUESTS["metres"].row)
+_WIDTHS = {kind: len(row) for kind, (_, row) in protocol.TABLES.items()}
+NOTE_WIDTH = _WIDTHS["notes"]
+_HEARD_CONTROLLERS = (SUSTAIN, RESET_CONTROLLERS)  # no job reads the others
+_LONGEST_TEXT = 200
 
 
 def note_rows(notes: Notes) -> list[int]:
@@ -32,36 +39,127 @@ def note_rows_in_beats(notes: Notes) -> list[float]:
 
 
 def read_notes(rows: ArrayLike) -> Notes:
+    """A note that starts before 0 starts at 0, and keeps its end if that is later."""
     pitch, onset, length, velocity, voice = np.reshape(rows, (-1, NOTE_WIDTH)).T
-    return make_notes(onset, length, pitch, velocity, voice)
+    left = length + np.minimum(onset, 0)
+    return make_notes(onset.clip(0), np.where(left > 0, left, length), pitch, velocity, voice)
 
 
-def in_ticks(request: dict[str, Any]) -> tuple[dict[str, Any], Notes, Notes]:
-    """The options, notes and target's notes of a short request, which come in beats."""
-    width = max(len(REQUESTS[request["job"]].row), 4)
+def tempo_rows(clip: Clip) -> list[int]:
+    ticks, tempos = clip.tempo_map
+    return np.column_stack([ticks, np.rint(60e6 / tempos)]).astype(int).ravel().tolist()
+
+
+def with_tempo_rows(clip: Clip, rows: ArrayLike) -> Clip:
+    ticks, beats = np.reshape(rows, (-1, 2)).T
+    return clip.with_tempo_map(ticks, 60e6 / beats) if len(ticks) else clip
+
+
+def job_of(request: dict[str, Any]) -> Job:
+    return JOBS["dynamics" if request["job"] == "live" else request["job"]]
+
+
+def in_ticks(request: dict[str, Any]) -> tuple[dict[str, Any], Tables]:
+    """The values and notes of a short request, which come in beats."""
+    width = max(len(protocol.REQUESTS[request["job"]].row), 4)
     pitch, onset, length, velocity, *side = np.reshape(request["rows"], (-1, width)).T
-    notes = make_notes(np.rint(onset * BEAT), np.rint(length * BEAT), pitch, velocity)
-    in_target = np.any(side, 0) & np.ones(len(notes), bool)
+    ticks = np.rint(onset * BEAT), np.rint(length * BEAT)
+    rows = np.column_stack([pitch, *ticks, velocity, 0 * pitch]).astype(int)
+    in_target = np.any(side, 0) & np.ones(len(rows), bool)
     spans = {name: round(request[name] * BEAT) for name in _SPANS if request.get(name) is not None}
-    return request | spans, notes[~in_target], notes[in_target]
+    return request | spans, {"notes": rows[~in_target], "target": rows[in_target]}
 
 
-def write_options(clip: Clip, take: Options) -> dict[str, Any]:
-    options = {
-        "style": take.style,
-        "amount": as_sent(take.amount),
-        "seed": int(take.seed),
-        "role": take.role,
-        "model": take.model,
-        "temperature": as_sent(take.temperature),
+def read_request(request: dict[str, Any], tables: Tables) -> tuple[Clip, Options]:
+    values = {field.name: request[field.name] for field in protocol.JOB_OPTIONS}
+    values["live"] |= request["job"] == "live"
+    if len(tables.get("target", ())):
+        values["target"] = _bare_clip(
+            request
+            | {
+                "metre": request["target_metre"] or request["metre"],
+                "length": request["target_length"],
+                "pickup": request["target_pickup"] or 0,
+            },
+            {"notes": tables["target"]},
+        )
+    clip = _with_events(_bare_clip(request, tables), tables)
+    return clip, Options(request.get("style", ""), **values)
+
+
+def _bare_clip(request: dict[str, Any], tables: Tables) -> Clip:
+    if len(tables.get("metres", ())) > protocol.MAX_METRES * _WIDTHS["metres"]:
+        raise StylebridgeError(
+            "too_large", f"This clip has over {protocol.MAX_METRES:,} changes of metre. Split it."
+        )
+    changes = map(Metre._make, _rows(tables, "metres"))
+    metres = {metre.onset: metre for metre in (Metre.parse(request["metre"]), *changes)}
+    notes, length = read_notes(tables.get("notes", ())), request["length"]
+    return Clip(
+        notes,
+        length=int(ends(notes).max(initial=0)) if length is None else length,
+        tempo=as_sent(request["tempo"]),
+        metres=tuple(metres[onset] for onset in sorted(metres)),
+        key=None if request["key"] in ("auto", "") else Key.parse(request["key"]),
+        pickup=request["pickup"],
+        loop=bool(request["loop"]),
+        drums=bool(request["drums"]),
+        tracks=_tracks(tables, bool(request["drums"])),
+    )
+
+
+def _tracks(tables: Tables, drums: bool) -> tuple[Track, ...]:
+    unknown, tracks = Track(drums=drums), dict[int, Track]()
+    for voice, name, program in _rows(tables, "tracks"):
+        tracks[voice] = unknown._replace(name=name, program=_known(program))
+    for voice, number, channel, is_kit in _rows(tables, "channels"):
+        tracks[voice] = tracks.get(voice, unknown)._replace(
+            number=_known(number), channel=_known(channel), drums=bool(is_kit)
+        )
+    return tuple(tracks.get(voice, unknown) for voice in range(max(tracks, default=-1) + 1))
+
+
+def _with_events(clip: Clip, tables: Tables) -> Clip:
+    if "controllers" in tables:
+        clip = clip.with_controllers(tables["controllers"])
+    if "tempos" in tables:
+        clip = with_tempo_rows(clip, tables["tempos"])
+    markers = [Text(onset, text, 0) for onset, text in _rows(tables, "markers")]
+    words = list(map(Text._make, _rows(tables, "words")))
+    return clip.with_texts(markers, words) if markers or words else clip
+
+
+def _rows(tables: Tables, kind: str) -> list[Sequence[Any]]:
+    values = tables.get(kind, [])
+    return split(values if isinstance(values, list) else values.tolist(), _WIDTHS[kind])
+
+
+def _known(number: int) -> int | None:
+    return None if number < 0 else number
+
+
+def write_request(
+    clip: Clip, options: Options
+) -> tuple[dict[str, Any], list[tuple[str, Sequence[Any]]]]:
+    """The values of `open`, and each chunk with its kind."""
+    values = {field.name: getattr(options, field.name) for field in protocol.JOB_OPTIONS}
+    values = {
+        name: int(value) if isinstance(value, bool) else value
+        for name, value in values.items()
+        if value not in ("", ())
+    }
+    values |= _frame(clip) | {
+        "style": options.style,
         "tempo": as_sent(clip.tempo),
         "key": None if clip.key is None else str(clip.key),
         "loop": int(clip.loop),
         "drums": int(clip.drums),
-    } | _frame(clip)
-    if take.target:
-        options |= {f"target_{name}": value for name, value in _frame(take.target).items()}
-    return options
+    }
+    tables = _tables(clip)
+    if options.target:
+        values |= {f"target_{name}": value for name, value in _frame(options.target).items()}
+        tables["target"] = note_rows(options.target.notes)
+    return values, [(kind, chunk) for kind in tables for chunk in _chunks(kind, tables[kind])]
 
 
 def _frame(clip: Clip) -> dict[str, Any]:
@@ -69,34 +167,42 @@ def _frame(clip: Clip) -> dict[str, Any]:
     return {"metre": metre, "length": int(clip.length), "pickup": int(clip.pickup)}
 
 
-def read_take(options: dict[str, Any], target: Notes) -> Options:
-    goal = None
-    if len(target):
-        frame = {name: options.get(f"target_{name}") for name in ("metre", "length", "pickup")}
-        frame |= {"metre": frame["metre"] or options["metre"], "pickup": frame["pickup"] or 0}
-        goal = read_clip(options | frame, target)
-    amount, temperature = as_sent(options["amount"]), as_sent(options["temperature"])
-    style, seed, role, model = (
-        options.get(name, "") for name in ("style", "seed", "role", "model")
-    )
-    return Options(style, amount, seed, role, model, temperature, goal)
+def _tables(clip: Clip) -> Tables:
+    tracks = list(enumerate(clip.tracks))
+    rows: dict[str, Sequence[Sequence[Any]]] = {
+        "metres": clip.metres[1:],
+        "tracks": [(voice, track.name, track.program) for voice, track in tracks],
+        "channels": [(voice, track.number, track.channel, track.drums) for voice, track in tracks],
+    }
+    tables = {"notes": note_rows(clip.notes)}
+    if len(clip.events.table):
+        heard = clip.controllers
+        heard = heard[
+            np.isin(heard[:, 2], _HEARD_CONTROLLERS) & (heard[:, 0] <= protocol.MAX_TICKS)
+        ]
+        tables["controllers"] = heard.ravel().tolist()
+        texts = {"markers": [marker[:2] for marker in clip.markers], "words": clip.words}
+        for kind, found in (texts | {"tempos": split(tempo_rows(clip), 2)}).items():
+            rows[kind] = [row for row in found if row[0] <= protocol.MAX_TICKS]
+    return tables | {kind: [_value(v) for row in rows[kind] for v in row] for kind in rows}
 
 
-def read_clip(options: dict[str, Any], notes: Notes, metre_rows: ArrayLike = ()) -> Clip:
-    if np.size(metre_rows) > MAX_METRES * METRE_WIDTH:
-        raise StylebridgeError(
-            "too_large", f"This clip has over {MAX_METRES:,} changes of metre. Split it."
-        )
-    changes = map(Metre._make, np.reshape(metre_rows, (-1, METRE_WIDTH)).tolist())
-    metres = {metre.onset: metre for metre in (Metre.parse(options["metre"]), *changes)}
-    length = options["length"]
-    return Clip(
-        notes,
-        length=int(ends(notes).max(initial=0)) if length is None else length,
-        tempo=as_sent(options["tempo"]),
-        metres=tuple(metres[onset] for onset in sorted(metres)),
-        key=None if options["key"] in ("auto", "") else Key.parse(options["key"]),
-        pickup=options["pickup"],
-        loop=bool(options["loop"]),
-        drums=bool(options["drums"]),
-    )
+def _value(value: Any) -> int | str:
+    if isinstance(value, str):
+        return value[:_LONGEST_TEXT].replace("\0", " ")
+    return -1 if value is None else int(value)
+
+
+def _chunks(kind: str, values: list[Any]) -> Iterator[Sequence[Any]]:
+    width = _WIDTHS[kind]
+    for chunk in split(values, protocol.CHUNK_ROWS * width):
+        yield from _within_text_limit(chunk, width) if str in map(type, chunk[:width]) else [chunk]
+
+
+def _within_text_limit(chunk: Sequence[Any], width: int) -> Iterator[Sequence[Any]]:
+    if sum(len(v.encode()) for v in chunk if isinstance(v, str)) <= protocol.CHUNK_TEXT_BYTES:
+        yield chunk
+    else:
+        middle = len(chunk) // width // 2 * width
+        yield from _within_text_limit(chunk[:middle], width)
+        yield from _within_text_limit(chunk[middle:], width)

@@ -20,6 +20,7 @@ Address = tuple[str, int]
 
 _RUNS = re.compile("[if]+|.", re.DOTALL)
 _TAGS = {int: "i", float: "f", str: "s"}
+_WIDE = {"d": ">d", "h": ">q"}
 _BUNDLE = b"#bundle\0"
 _BUNDLE_HEAD = 16  # its name and time tag
 
@@ -82,8 +83,14 @@ def _decode_message(data: bytes) -> Received:
                 if present != run:
                     raise ValueError("numbers are missing")
                 at += 4 * len(run)
+            elif run in _WIDE:
+                arguments += struct.unpack_from(_WIDE[run], data, at)
+                at += 8
+            elif run in "FT":
+                arguments.append(int(run == "T"))
             else:
-                return Received(address, arguments, f"Send only types i, f and s, not {run!r}.")
+                flaw = f"Send only numbers, booleans and strings, not type {run!r}."
+                return Received(address, arguments, flaw)
     except (ValueError, struct.error):
         flaw = "That message is cut short or damaged. Send a value for each type, text as UTF-8."
         return Received(address, arguments, flaw)

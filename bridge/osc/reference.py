@@ -1,16 +1,15 @@
-"""Writes the reference in docs/osc.md from the protocol. Run it as a module."""
-
-from pathlib import Path
+"""Writes the reference in docs/osc.md from the protocol."""
 
 from stylebridge.bridge.osc import protocol
 from stylebridge.bridge.osc.shapes import Field, Message
 
-MARKER = "<!-- The rest is written by `python -m stylebridge.bridge.osc.reference`. -->\n"
+MARKER = "<!-- The rest is written by `python -m stylebridge.bridge.reference`. -->\n"
 _LIMITS = {
     "A datagram from the engine": (
         f"{protocol.MAX_DATAGRAM_BYTES:,} bytes and {protocol.MAX_ARGUMENTS} arguments"
     ),
     "A clip": f"{protocol.MAX_NOTES:,} notes and {protocol.MAX_BEATS:,} beats or bars",
+    "Text in a chunk": f"{protocol.CHUNK_TEXT_BYTES:,} bytes",
     "Changes of metre": f"{protocol.MAX_METRES:,} in a clip",
     "Chunks": (
         f"{protocol.MAX_CHUNKS:,} in a request; {protocol.MAX_HELD_CHUNKS:,} held in all, of "
@@ -24,7 +23,9 @@ _LIMITS = {
 
 def with_reference(page: str) -> str:
     """The page, with everything after its marker written afresh."""
-    lines = ["", "## Requests", "", "Every request starts with these two fields.", ""]
+    lines = ["", "## Options of jobs", ""]
+    lines += _table([("", field) for field in protocol.CLIP_OPTIONS])
+    lines += ["## Requests", "", "Every request starts with these two fields.", ""]
     lines += _table([("", protocol.ID), ("", protocol.PORT)])
     seen: dict[tuple[Field, ...], str] = {}
     for message in protocol.REQUESTS.values():
@@ -44,8 +45,11 @@ def _section(message: Message, common: int, seen: dict[tuple[Field, ...], str]) 
     if message.reply:
         lines[2] += f" Reply: `{message.reply}`."
     options = message.options
+    if set(protocol.JOB_OPTIONS) <= set(options):
+        lines[2] += " It takes the [options of jobs](#options-of-jobs)."
+        options = tuple(option for option in options if option not in protocol.CLIP_OPTIONS)
     if options in seen:
-        lines[2] += f" It takes the options of `{seen[options]}`."
+        lines[2] += f" It also takes those of `{seen[options]}`."
         options = ()
     elif options:
         seen[options] = message.address
@@ -65,13 +69,8 @@ def _table(places: list[tuple[str, Field]]) -> list[str]:
 
 def _values(field: Field) -> str:
     parts = [", ".join(f"`{choice}`" for choice in field.choices)]
-    if field.kind != "s" and field.high < Field.high:
+    if field.kind in "if" and field.high < Field.high:
         parts.append(f"{field.low:,} to {field.high:,}")
     if field.default is not None:
         parts.append(f"default `{field.default}`")
     return "; ".join(filter(None, parts))
-
-
-if __name__ == "__main__":
-    path = Path("docs/osc.md")
-    path.write_text(with_reference(path.read_text("utf-8")), "utf-8")

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import NoReturn
 
-from stylebridge.bridge.jobs import LocalEngine
 from stylebridge.bridge.midi.link import LiveLink
 from stylebridge.bridge.osc import protocol
 from stylebridge.bridge.osc.activity_log import Visitors
@@ -19,10 +18,11 @@ from stylebridge.bridge.osc.live_handlers import LiveHandlers
 from stylebridge.bridge.osc.packets import MAX_UDP_BYTES, Address, Received, decode
 from stylebridge.bridge.osc.tickets import Rates, Tickets
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.jobs import Engine
 
 
 class Server:
-    def __init__(self, listener: socket.socket, engine: LocalEngine, link: LiveLink) -> None:
+    def __init__(self, listener: socket.socket, engine: Engine, link: LiveLink) -> None:
         self._socket, self._engine, self._link = listener, engine, link
         self._instance = secrets.randbelow(1 << 24)
         self._release = version("stylebridge")

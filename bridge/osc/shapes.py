@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.options import as_sent as as_sent
 
 Value = int | float | str
 
@@ -13,16 +14,20 @@ Value = int | float | str
 @dataclass(frozen=True)
 class Field:
     name: str
-    kind: str  # its OSC type: i, f or s
+    kind: str  # its OSC type: i, f or s; or * for any of them
     about: str = ""
     low: float = 0  # for a string, `low` and `high` bound its length
     high: float = (1 << 31) - 1
     choices: tuple[str, ...] = ()
     default: Value | None = None
     caseless: bool = False  # capitals count as small letters
+    takes_numbers: bool = False  # a string that may come as a number
+    repeats: bool = False  # an option that may be given several times, and is read as a tuple
 
     def read(self, value: object) -> Any:
         """The value as this field's type. Whole floats are integers, and integers are floats."""
+        if self.kind == "*":
+            return value
         if self.kind == "s":
             return self._read_string(value)
         if not isinstance(value, int | float):
@@ -50,6 +55,8 @@ class Field:
         return [self.read(value) for value in values]
 
     def _read_string(self, value: object) -> str:
+        if self.takes_numbers and isinstance(value, int | float):
+            return f"{value:g}"
         if not isinstance(value, str):
             raise StylebridgeError(
                 "bad_message", f"Send a string for {self.name}, not {value!r:.40}."
@@ -91,7 +98,8 @@ class Message:
             option = self._option(arguments[at])
             if at + 1 == len(arguments):
                 raise StylebridgeError("bad_message", f"Give the option {option.name} a value.")
-            values[option.name] = option.read(arguments[at + 1])
+            value = option.read(arguments[at + 1])
+            values[option.name] = (*(values[option.name] or ()), value) if option.repeats else value
             at += 2
         return values | {"rows": self._read_rows(arguments[at:])}
 
@@ -99,8 +107,9 @@ class Message:
         """The arguments that `read` turns back into `values`."""
         arguments = [values[field.name] for field in self.fields]
         for option in self.options:
-            if values.get(option.name) is not None:
-                arguments += [option.name, values[option.name]]
+            if (given := values.get(option.name)) is not None:
+                for value in given if option.repeats else [given]:
+                    arguments += [option.name, value]
         return [*arguments, *values.get("rows", ())]
 
     def _option(self, name: object) -> Field:
@@ -127,8 +136,3 @@ class Message:
         for place, field in enumerate(self.row):
             rows[place::width] = field.read_all(rows[place::width])
         return rows
-
-
-def as_sent(number: float) -> float:
-    """The six digits that survive float32, so that a job gives one result by every route."""
-    return float(f"{number:.6g}")

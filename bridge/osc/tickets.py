@@ -1,7 +1,9 @@
 """The server's memory of its clients: open requests and message rates, all bounded."""
 
+import json
 import secrets
 from array import array
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
@@ -12,7 +14,8 @@ import numpy as np
 from stylebridge.bridge.osc import protocol
 from stylebridge.bridge.osc.packets import Address
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.music.clip import Ints
+
+_WITH_TEXT = {kind for kind, (_, row) in protocol.TABLES.items() if any(f.kind == "s" for f in row)}
 
 
 @dataclass
@@ -21,7 +24,7 @@ class Ticket:
     client: Address
     request: dict[str, Any]
     touched: float
-    chunks: dict[int, tuple[str, bytes]] = field(default_factory=dict)  # kind, and rows as int32
+    chunks: dict[int, tuple[str, bytes]] = field(default_factory=dict)  # kind, and packed rows
     job: Future[Any] | None = None
     held: int = 0  # chunks of request and result
     repeats: int = 0  # of a short request, while its job was at work
@@ -29,9 +32,21 @@ class Ticket:
     def belongs(self, client: Address, request: dict[str, Any]) -> bool:
         return self.client == client and self.request["id"] == request["id"]
 
-    def rows(self, kind: str) -> Ints:
-        in_order = (self.chunks[index] for index in range(len(self.chunks)))
-        return np.frombuffer(b"".join(rows for name, rows in in_order if name == kind), np.intc)
+    def tables(self) -> dict[str, Any]:
+        """By kind, the values of all its rows in order."""
+        parts = defaultdict(list)
+        for index in range(self.request["chunks"]):
+            if index not in self.chunks:
+                raise StylebridgeError(
+                    "incomplete", f"Chunk {index} has not arrived. Send it, then run again."
+                )
+            parts[self.chunks[index][0]].append(self.chunks[index][1])
+        return {
+            kind: [value for part in found for value in json.loads(part)]
+            if kind in _WITH_TEXT
+            else np.frombuffer(b"".join(found), np.intc)
+            for kind, found in parts.items()
+        }
 
     @property
     def short(self) -> bool:
@@ -102,7 +117,7 @@ class Tickets:
             raise StylebridgeError(
                 "too_large", f"Put at most {protocol.CHUNK_ROWS} rows in a chunk."
             )
-        ticket.chunks.setdefault(request["index"], (kind, array("i", rows).tobytes()))
+        ticket.chunks.setdefault(request["index"], (kind, _packed(kind, rows)))
 
     def close(self, client: Address, request: dict[str, Any]) -> None:
         """Forget this ticket, and the unused ones that repeats of its `open` made."""
@@ -128,6 +143,16 @@ class Tickets:
             del self._open[ticket.number]
             if ticket.job:
                 ticket.job.cancel()
+
+
+def _packed(kind: str, rows: list[Any]) -> bytes:
+    if kind not in _WITH_TEXT:
+        return array("i", rows).tobytes()
+    if sum(len(v.encode()) for v in rows if isinstance(v, str)) > protocol.CHUNK_TEXT_BYTES:
+        raise StylebridgeError(
+            "too_large", f"Put at most {protocol.CHUNK_TEXT_BYTES:,} bytes of text in a chunk."
+        )
+    return json.dumps(rows, ensure_ascii=False).encode()
 
 
 class Rates:

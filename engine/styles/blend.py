@@ -10,6 +10,7 @@ import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.music.clip import Floats
+from stylebridge.engine.styles.builtin import plain_name
 from stylebridge.engine.styles.format1.voicings import Setting
 
 
@@ -85,7 +86,7 @@ def parse_shares(text: str) -> dict[str, float]:
 
 
 def parse_blend(text: str, styles: dict[str, dict[str, Any]]) -> Blend:
-    shares = parse_shares(text)
+    shares = {plain_name(name): share for name, share in parse_shares(text).items()}
     for name in shares:
         if name not in styles:
             raise unknown_style(name, styles)

@@ -1,5 +1,7 @@
 """The styles that ship, and what each can do. It imports no model, so any process may use it."""
 
+from collections.abc import Container
+
 from stylebridge.engine.models.style import Part, Style
 
 PREFIX = "builtin."  # reaches a built-in style whose name a learned one has; no name has a dot
@@ -37,7 +39,16 @@ STYLES = {
 }
 
 
+def plain_name(name: str) -> str:
+    return name.removeprefix(PREFIX)
+
+
+def public_name(name: str, learned: Container[str]) -> str:
+    """What a user calls a built-in style. A learned one that has its name keeps that name."""
+    return PREFIX + name if name in learned else name
+
+
 def plays_drums(name: str) -> bool:
     """A style that `train drums` made is named after its family too, as `drums-polka` is."""
-    family = STYLES.get(name.removeprefix(PREFIX).partition("-")[0])
+    family = STYLES.get(plain_name(name).partition("-")[0])
     return bool(family and family.drums)

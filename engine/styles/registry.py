@@ -1,9 +1,11 @@
 """Finds the model that knows a style, whether it is shipped or learned."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,18 +14,20 @@ from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.melody.separation import find_parts
 from stylebridge.engine.models.performance.clip import ClipTouch
 from stylebridge.engine.models.performance.drums.clip import DRUM_MODEL, DrumTouch
-from stylebridge.engine.models.performance.drums.styles import is_drums
-from stylebridge.engine.models.performance.styles import style_number
+from stylebridge.engine.models.performance.live import LiveTouch
+from stylebridge.engine.models.performance.styles import unknown_touch
+from stylebridge.engine.models.style import Style
 from stylebridge.engine.music.clip import Clip
 from stylebridge.engine.options import Options
-from stylebridge.engine.styles import store
-from stylebridge.engine.styles.blend import blend_parts, unknown_style
+from stylebridge.engine.styles import builtin, store
+from stylebridge.engine.styles.blend import parse_shares, unknown_style
 from stylebridge.engine.styles.file import read_style
 from stylebridge.engine.styles.format1.decoder import Graphs
 from stylebridge.engine.styles.format1.transfer import Arranger
 from stylebridge.engine.styles.likeness import likeness, passages
 from stylebridge.engine.styles.models import arranger_graphs, clip_touch
 
+_Model = TypeVar("_Model")
 _LOADED = 2  # learned styles in memory at once, at about 20 MB each
 
 
@@ -34,43 +38,76 @@ class Registry:
     """
 
     def __init__(self, weights: Path) -> None:
-        self._weights = weights
+        self.weights = weights
+        self._models: dict[object, Any] = {}
         self._learned_arranger = lru_cache(_LOADED)(self._load_arranger)
         self._learned_touch = lru_cache(_LOADED)(_load_touch)
 
     @cached_property
     def finder(self) -> MelodyFinder:
-        return MelodyFinder(self._weights)
+        return MelodyFinder(self.weights)
 
     @cached_property
     def _arranger(self) -> Arranger:
-        return Arranger(Graphs.load(self._weights), self.finder)
+        return Arranger(Graphs.load(self.weights), self.finder)
 
     @cached_property
     def _touch(self) -> ClipTouch:
-        return ClipTouch(self._weights)
+        return ClipTouch(self.weights)
 
     @cached_property
     def _drums(self) -> DrumTouch:
-        return DrumTouch(self._weights)
+        return DrumTouch(self.weights)
+
+    @cached_property
+    def live_touch(self) -> LiveTouch:
+        return LiveTouch(self.weights)
+
+    def model(self, kind: Callable[[Path, "Registry"], _Model]) -> _Model:
+        """The one instance of a class that is built on the registry's models."""
+        if kind not in self._models:
+            self._models[kind] = kind(self.weights, self)
+        return self._models[kind]
+
+    def names(self, job: str) -> tuple[str, ...]:
+        """The styles that a job takes: built-in ones, then the user's."""
+        learned = store.stamps()
+        built_in = (builtin.public_name(name, learned) for name in self._built_in(job))
+        return (*built_in, *store.names(job))
+
+    def one_for_each_model(self, job: str) -> list[str]:
+        """Built-in styles that between them use all of a job's everyday models."""
+        kinds = {}
+        for name in reversed(self._built_in(job)):
+            style = builtin.STYLES.get(name, Style(name))
+            kinds[style.texture if job == "transfer" else style.drums] = builtin.PREFIX + name
+        return list(kinds.values())
+
+    def _built_in(self, job: str) -> tuple[str, ...]:
+        if job == "transfer":
+            return self._arranger.styles
+        if job == "live":
+            return self.live_touch.built_in
+        # A user's own folder of weights need not have a drum model.
+        has_drums = (self.weights / f"{DRUM_MODEL}.onnx").exists()
+        return self._touch.styles + (self._drums.styles if has_drums else ())
 
     def shipped_phrase_styles(self) -> tuple[str, ...]:
-        return self._arranger.styles
+        return self._built_in("transfer")
 
     def phrase_styles(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self._arranger.styles + store.names("transfer")))
+        return self.names("transfer")
 
     def touch_styles(self) -> tuple[str, ...]:
-        # A user's own folder of weights need not have a drum model.
-        drums = self._drums.styles if (self._weights / f"{DRUM_MODEL}.onnx").exists() else ()
-        return tuple(dict.fromkeys(self._touch.styles + drums + store.names("dynamics")))
+        return self.names("dynamics")
 
-    def transfer(self, clip: Clip, take: Options) -> Clip:
-        return self.arranger(take.style).transfer(clip, take, self.touch_under(take.style))
+    def transfer(self, clip: Clip, options: Options) -> Clip:
+        arranger, touch = self.arranger(options.style), self.touch_under(options.style)
+        return arranger.transfer(clip, options, touch)
 
     def arranger(self, style: str) -> Arranger:
         """`style` is a name or a blend."""
-        names = dict.fromkeys(name for name, _ in blend_parts(style))
+        names = parse_shares(style)
         learned = {name: stamp for name in names if (stamp := store.find(name))}
         if len(learned) > 1:
             raise StylebridgeError(
@@ -80,11 +117,11 @@ class Registry:
             )
         own = [self._learned_arranger(name, stamp) for name, stamp in learned.items()]
         arranger = own[0] if own else self._arranger
-        for name in names:
+        for name in map(builtin.plain_name, names):
             if name in arranger.styles:
                 continue
             if name not in self._arranger.styles:
-                raise unknown_style(name, self.phrase_styles())
+                raise unknown_style(name, self.names("transfer"))
             raise StylebridgeError(
                 "bad_value",
                 f"{arranger.styles[0]} was learned without {name}, so they cannot be blended. "
@@ -93,7 +130,7 @@ class Registry:
         return arranger
 
     def touch(self, style: str) -> ClipTouch:
-        if is_drums(style):
+        if builtin.plays_drums(style):
             return self._drums
         stamp = store.find(style)
         if learned := stamp and self._learned_touch(style, stamp):
@@ -102,15 +139,16 @@ class Registry:
             raise StylebridgeError(
                 "unknown_style",
                 f"{style} has no touch, since too few of its files had played velocities. "
-                f"Choose from {', '.join(self.touch_styles())}.",
+                f"Choose from {', '.join(self.names('dynamics'))}.",
             )
-        if style not in self._touch.styles:
-            style_number(style, self.touch_styles())  # refuses, and names the learned ones too
+        if builtin.plain_name(style) not in self._touch.styles:
+            raise unknown_touch(style, self.names("dynamics"))
         return self._touch
 
     def touch_under(self, style: str) -> ClipTouch:
         """The touch for an arrangement in `style`, which is a name or a blend."""
-        main = self.arranger(style).blend(style).main_style
+        shares = parse_shares(style)
+        main = max(shares, key=shares.__getitem__)
         stamp = store.find(main)
         return (self._learned_touch(main, stamp) if stamp else None) or self._touch
 
@@ -141,7 +179,7 @@ class Registry:
             raise StylebridgeError(
                 "unknown_style",
                 f"{name} is only a touch, since too few of its files had an accompaniment. "
-                f"Choose from {', '.join(self.phrase_styles())}.",
+                f"Choose from {', '.join(self.names('transfer'))}.",
             )
         return Arranger(arranger_graphs(name, style), self.finder)
 

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from stylebridge.bridge.cli import main, models
 from stylebridge.bridge.cli.tables import show
-from stylebridge.bridge.jobs import LocalEngine
+from stylebridge.engine.jobs import Engine
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -29,6 +29,11 @@ def run(line, status=0):
     result = CliRunner().invoke(main, line, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.output
+
+
+def written(line):
+    """The one file that a command writes."""
+    return Path(CliRunner().invoke(main, line, catch_exceptions=False).stdout.strip())
 
 
 def files():
@@ -117,7 +122,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(monkeypatch):
 
     Path("out.mid").write_text("old")
     monkeypatch.setattr(os, "fsync", full)
-    assert "No space left" in run("dynamics tune.mid --to pop -o out.mid", status=1)
+    assert "No space left" in run("dynamics tune.mid --to pop -o out.mid --force", status=1)
     assert Path("out.mid").read_text() == "old"
     assert files() == ["out.mid", "tune.mid"]
 
@@ -151,7 +156,7 @@ def test_a_bad_option_is_named(line, status, named):
 
 
 def test_a_fault_is_one_line(monkeypatch):
-    monkeypatch.setattr(LocalEngine, "styles", lambda *_: 1 / 0)
+    monkeypatch.setattr(Engine, "styles", lambda *_: 1 / 0)
     [line] = run("styles", status=1).splitlines()
     assert "ZeroDivisionError" in line
 
@@ -218,5 +223,5 @@ def test_a_file_in_place_of_a_folder_is_named_as_the_cause():
     [(OSError(errno.ENOSPC, "No space"), "disk is full"), (MemoryError(), "not enough memory")],
 )
 def test_a_full_disk_or_memory_is_not_taken_for_a_bug(monkeypatch, fault, cause):
-    monkeypatch.setattr(LocalEngine, "transfer", Mock(side_effect=fault))
+    monkeypatch.setattr(Engine, "run", Mock(side_effect=fault))
     assert cause in run("transfer tune.mid --to bach -o out.mid", status=1)

@@ -3,10 +3,11 @@ from pathlib import Path
 
 import mido
 import pytest
-from test_commands import EXAMPLES, files, run, tune  # noqa: F401
+from test_commands import EXAMPLES, files, run, tune, written  # noqa: F401
 
-from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.music.clip import BEAT, Metre
+from stylebridge.engine.music.tracks import drum_part
 
 ODE = EXAMPLES / "ode-to-joy.mid"
 
@@ -14,7 +15,7 @@ ODE = EXAMPLES / "ode-to-joy.mid"
 def test_generate_numbers_its_phrases_by_seed():
     run("generate --style bach:1,pop:1 -n 2 --seed 7 --metre 3/4 --tempo 80 -o new")
     assert files() == ["new/bach_1_pop_1-7.mid", "new/bach_1_pop_1-8.mid", "tune.mid"]
-    clip = read_song(Path(files()[0])).clip
+    clip = read_clip(Path(files()[0]))
     assert (clip.length, clip.metres, clip.tempo) == (12 * BEAT, (Metre(3, 4),), 80)
 
 
@@ -42,8 +43,8 @@ def test_morph_keeps_the_drums_of_its_source():
         mido.Message(kind, channel=9, note=36) for kind in ("note_on", "note_off")
     )
     file.save("tune.mid")
-    step = Path(run(f"morph tune.mid '{ODE}' --steps 1 -o steps").strip())
-    assert read_song(step).drums().clip.notes["pitch"].tolist() == [36]
+    step = written(f"morph tune.mid '{ODE}' --steps 1 -o steps")
+    assert drum_part(read_clip(step)).notes["pitch"].tolist() == [36]
 
 
 def test_classify_names_a_chorale():
@@ -63,8 +64,8 @@ def test_classify_names_a_chorale():
     ],
 )
 def test_a_running_engine_gives_the_same_file(engine, line):
-    here, there = run(f"{line} -o here/"), run(f"{line} -o there/ --engine {engine.port}")
-    assert Path(here.strip()).read_bytes() == Path(there.strip()).read_bytes()
+    here, there = written(f"{line} -o here/"), written(f"{line} -o there/ --engine {engine.port}")
+    assert here.read_bytes() == there.read_bytes()
 
 
 def test_a_running_engine_gives_the_same_shares(engine):
@@ -88,6 +89,7 @@ def test_a_running_engine_gives_the_same_shares(engine):
     ],
 )
 def test_bad_input_gets_one_line_and_writes_nothing(line, cause):
-    [said] = run(line, status=1).splitlines()
+    *remarks, said = run(line, status=1).splitlines()
+    assert all("Tune: " in remark for remark in remarks)
     assert cause in said
     assert files() == ["tune.mid"]

@@ -1,8 +1,7 @@
 import pytest
 from osc_peer import Peer
 
-from stylebridge.bridge.jobs import LocalEngine
-from stylebridge.weights import SHIPPED
+from stylebridge.engine.jobs import Engine
 
 
 @pytest.fixture
@@ -13,4 +12,4 @@ def peer(engine):
 
 @pytest.fixture(scope="session")
 def local():
-    return LocalEngine(SHIPPED)
+    return Engine()

@@ -11,9 +11,9 @@ from pythonosc.osc_bundle_builder import OscBundleBuilder
 from pythonosc.osc_message import OscMessage
 from pythonosc.osc_message_builder import build_msg
 
+from stylebridge.bridge import reference
 from stylebridge.bridge.osc import protocol
 from stylebridge.bridge.osc.packets import decode, encode
-from stylebridge.bridge.osc.reference import with_reference
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.music import clip as notes
 
@@ -24,10 +24,12 @@ MESSAGES = [*protocol.REQUESTS.values(), *protocol.REPLIES.values()]
 def values_of(field):
     if field.choices:
         return st.sampled_from(field.choices)
+    if field.repeats:
+        return st.tuples(st.sampled_from(["Pad", "2"]), st.just("Strings"))
     if field.kind == "s":
         texts = st.text(st.characters(min_codepoint=1, codec="utf-8"), max_size=8)
         return texts.map(str.lower) if field.caseless else texts
-    if field.kind == "i":
+    if field.kind in "i*":
         return st.integers(field.low, field.high)
     return st.floats(field.low, min(field.high, 1 << 24), width=32)
 
@@ -80,9 +82,9 @@ def test_the_protocol_has_the_units_and_limits_of_the_engine():
     assert ours == (notes.BEAT, notes.MAX_BEATS, notes.MAX_NOTES)
 
 
-def test_the_reference_page_is_current():
-    page = (ROOT / "docs/osc.md").read_text("utf-8")
-    assert page == with_reference(page), "run: python -m stylebridge.bridge.osc.reference"
+def test_the_files_that_follow_the_tables_are_current():
+    for path, text in reference.written(ROOT).items():
+        assert path.read_text("utf-8") == text, f"run: {reference.COMMAND}"
 
 
 def test_neither_the_protocol_nor_help_imports_anything_heavy():

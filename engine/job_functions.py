@@ -1,0 +1,72 @@
+"""Gives each job to the model that its style and options call for."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.jobs import MAX_CLASSES, SHARE_PARTS
+from stylebridge.engine.models.velocity_networks.clip import RollTouch
+from stylebridge.engine.music.clip import BEAT, Clip
+from stylebridge.engine.options import Options, choose_model
+from stylebridge.engine.styles.builtin import plain_name
+from stylebridge.engine.styles.registry import Registry
+
+if TYPE_CHECKING:
+    from stylebridge.engine.generate.generator import MusicGenerator
+
+_velocity_network = lru_cache(1)(RollTouch)  # seldom used, and large
+
+
+def transfer(registry: Registry, clip: Clip, options: Options) -> Clip:
+    if choose_model("transfer", options.model) == "vae":
+        return _generator(registry).reimagine(clip, options)
+    return registry.transfer(clip, options)
+
+
+def dynamics(registry: Registry, clip: Clip, options: Options) -> Clip:
+    model, style = choose_model("dynamics", options.model), plain_name(options.style)
+    if model != "touch" and options.live:
+        raise StylebridgeError(
+            "bad_value", f"{model} cannot play live. Leave out the model, or live."
+        )
+    notes = clip.notes.copy()
+    if options.live:
+        notes["velocity"] = registry.live_touch.velocities(clip, style, options.amount)
+    elif model == "touch":
+        notes["velocity"] = registry.touch(options.style).velocities(clip, style, options.amount)
+    else:
+        network = _velocity_network(registry.weights, model)
+        notes["velocity"] = network.velocities(clip, style, options.amount)
+    return replace(clip, notes=notes)
+
+
+def generate(registry: Registry, frame: Clip, options: Options) -> Clip:
+    phrase = _generator(registry).generate(frame, options)
+    if frame.length not in (0, phrase.length):
+        raise StylebridgeError(
+            "bad_value",
+            f"A new phrase has four bars, which here is {phrase.length / BEAT:g} beats, not "
+            f"{frame.length / BEAT:g}. Leave out the length.",
+        )
+    return phrase
+
+
+def vary(registry: Registry, clip: Clip, options: Options) -> Clip:
+    return _generator(registry).vary(clip, options)
+
+
+def morph(registry: Registry, clip: Clip, options: Options) -> Clip:
+    return _generator(registry).morph(clip, options)
+
+
+def classify(registry: Registry, clip: Clip, _: Options) -> dict[str, float]:
+    """The likeliest styles, as many and as finely as OSC carries them."""
+    shares = list(_generator(registry).classify(clip).items())[:MAX_CLASSES]
+    return {name: round(share * SHARE_PARTS) / SHARE_PARTS for name, share in shares}
+
+
+def _generator(registry: Registry) -> "MusicGenerator":
+    from stylebridge.engine.generate.generator import MusicGenerator  # most commands do without
+
+    return registry.model(MusicGenerator)

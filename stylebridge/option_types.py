@@ -1,0 +1,60 @@
+"""Each job's options, for type checkers. Written by `python -m stylebridge.bridge.reference`."""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from stylebridge.engine.jobs import Runner
+
+
+class Transfer(TypedDict, total=False):
+    engine: Runner
+    amount: float
+    seed: int
+    melody: str | int
+    keep: str | int | Iterable[str | int]
+    role: Literal["auto", "melody", "chords", "bass"]
+    key: str
+    pickup: float | None
+    loop: bool
+    model: Literal["auto", "arranger", "vae"]
+    temperature: float
+
+
+class Dynamics(TypedDict, total=False):
+    engine: Runner
+    amount: float
+    keep: str | int | Iterable[str | int]
+    live: bool
+    model: Literal["auto", "touch", "g2", "cnn-lstm2"]
+
+
+class Generate(TypedDict, total=False):
+    engine: Runner
+    seed: int
+    key: str
+    metre: str
+    tempo: float | None
+    loop: bool
+    temperature: float
+
+
+class Vary(TypedDict, total=False):
+    engine: Runner
+    amount: float
+    seed: int
+    temperature: float
+    melody: str | int
+    keep: str | int | Iterable[str | int]
+    role: Literal["auto", "melody", "chords", "bass"]
+    key: str
+    pickup: float | None
+
+
+class Morph(TypedDict, total=False):
+    engine: Runner
+    seed: int
+    temperature: float
+
+
+class Classify(TypedDict, total=False):
+    engine: Runner

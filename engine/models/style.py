@@ -22,4 +22,3 @@ class Style:
     touch: str = "classical"  # the touch that plays its arrangements
     swing: bool = False  # its straight eighths swing unless the user says otherwise
     drums: bool = False  # it plays a drum kit, not pitched notes
-    blends: str = ""  # styles blend with those that have the same word here

@@ -23,15 +23,15 @@ _GROOVES = ("funk", "hiphop", "jazz", "latin", "rock", "soul")
 STYLES = {
     style.name: style
     for style in (
-        Style("bach", "voices", "bach", CHOIR, blends="voices"),
+        Style("bach", "voices", "bach", CHOIR),
         Style("folk", "comping", "folk", _FOLK),
-        Style("pop", "keyboard", "pop", KEYBOARD, touch="pop", blends="keyboard"),
-        Style("ragtime", "keyboard", "ragtime", KEYBOARD, blends="keyboard"),
-        Style("hymn", "voices", "hymn", CHOIR, blends="voices"),
-        Style("quartet", "voices", "quartet", _STRINGS, blends="voices"),
-        Style("romantic", "keyboard", "romantic", KEYBOARD, blends="keyboard"),
-        Style("jazz", "comping", "standards", _JAZZ, touch="jazz", swing=True, blends="band"),
-        Style("bossa", "comping", "standards", _BOSSA, touch="jazz", blends="band"),
+        Style("pop", "keyboard", "pop", KEYBOARD, touch="pop"),
+        Style("ragtime", "keyboard", "ragtime", KEYBOARD),
+        Style("hymn", "voices", "hymn", CHOIR),
+        Style("quartet", "voices", "quartet", _STRINGS),
+        Style("romantic", "keyboard", "romantic", KEYBOARD),
+        Style("jazz", "comping", "standards", _JAZZ, touch="jazz", swing=True),
+        Style("bossa", "comping", "standards", _BOSSA, touch="jazz"),
         Style("classical"),
         Style("drums", touch="drums", drums=True),
         *(Style(f"drums-{name}", touch=f"drums-{name}", drums=True) for name in _GROOVES),

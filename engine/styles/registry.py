@@ -61,7 +61,7 @@ class Registry:
 
     @cached_property
     def live_touch(self) -> LiveTouch:
-        return LiveTouch(self.weights)
+        return LiveTouch(self.weights, store)
 
     def model(self, kind: Callable[[Path, "Registry"], _Model]) -> _Model:
         """The one instance of a class that is built on the registry's models."""

@@ -53,5 +53,5 @@ class Arranger:
             )
         key = main_key(estimate_keys(notes, beats, clip.key))
         tune = parts.description if len(parts.melody) else "none was found, so a new one is written"
-        arrangement = replace(arrangement, remarks=(f"Tune: {tune}.", f"Key: {key}."))
+        arrangement = replace(arrangement, remarks=(f"Tune: {tune or 'found'}.", f"Key: {key}."))
         return with_touch(arrangement, blend.main_style, touch)

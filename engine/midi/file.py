@@ -7,12 +7,12 @@ import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.midi import timeline
-from stylebridge.engine.midi.parts import assign_voices, pair_notes
+from stylebridge.engine.midi.parts import assign_voices, pair_notes, struck_notes
 from stylebridge.engine.midi.reader import MAX_FILE_BYTES, decode
 from stylebridge.engine.midi.saving import file_events
 from stylebridge.engine.midi.writer import encode
 from stylebridge.engine.music.arrangement import join_arrangement
-from stylebridge.engine.music.clip import BEAT, MAX_BEATS, Clip, Ints, Notes, check_size, make_notes
+from stylebridge.engine.music.clip import BEAT, MAX_BEATS, Clip, Ints, Notes, check_size
 from stylebridge.engine.music.events import NOTE_OFF, NOTE_ON, SYSEX, is_kind, is_strike
 from stylebridge.engine.music.tracks import drum_part, pitched_part, with_part
 
@@ -46,9 +46,8 @@ def parse_clip(data: bytes) -> Clip:
     events, tracks = assign_voices(replace(events, length=round(end)))
     events = replace(events, tempo=timeline.main_tempo(events))
     metres, pickup = timeline.read_metres(events)
-    struck = table[strikes]
     return Clip(
-        make_notes(onsets, struck["length"], struck["first"], struck["second"], struck["voice"]),
+        struck_notes(table[strikes]),
         length=events.length,
         tempo=events.tempo,
         metres=metres,

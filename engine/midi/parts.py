@@ -1,15 +1,17 @@
 """Who plays a file's events: each track's channels, its drums and its MPE zones."""
 
-import re
 from bisect import bisect
+from dataclasses import replace
 
 import numpy as np
 
-from stylebridge.engine.midi.mpe import find_zones
-from stylebridge.engine.music.clip import Ints, Track
+from stylebridge.engine.midi.drum_setup import DrumSetup
+from stylebridge.engine.midi.drums import find_drums
+from stylebridge.engine.midi.mpe import find_zones, link_expression
+from stylebridge.engine.music.clip import Ints, Notes, Track, make_notes
 from stylebridge.engine.music.events import (
+    BANK,
     DEVICE_NAME,
-    DRUM_CHANNEL,
     END_OF_TRACK,
     NONE,
     NOTE_OFF,
@@ -22,17 +24,10 @@ from stylebridge.engine.music.events import (
     Table,
     as_text,
     in_time_order,
+    is_control,
     is_kind,
     is_meta,
     is_strike,
-)
-
-# A clip exported from Live is on channel 1 whatever it plays, so only its name says "drums". Every
-# word must fit, since "Steel Drums" and "Kick Bass" are pitched.
-_DRUM = r"drum(s|kit|rack|set)?|kit|perc(ussion|s)?|kicks?|snares?|(hi)?hats?|claps?|toms|cymbals?"
-_BESIDE = (
-    r"acoustic|bass(?=[\W\d_]*drum)|beat|closed|core|crash|electronic|fills?|hi|loop|main|midi|"
-    r"open|pattern|rack|ride|set|standard|track"
 )
 
 
@@ -48,53 +43,67 @@ def track_ports(events: Events) -> dict[int, int]:
     return ports | {track: body[0] for _, body, track in reversed(events.metas(PORT)) if body}
 
 
+def struck_notes(strikes: Table) -> Notes:
+    columns = (strikes[name] for name in ("length", "first", "second", "voice"))
+    return make_notes(np.rint(strikes["time"]), *columns)
+
+
 def assign_voices(events: Events) -> tuple[Events, tuple[Track, ...]]:
-    """Fills in each event's port and voice, and gives the voices' tracks."""
+    """Fills in each event's port and voice, and gives the voices' tracks, drums last."""
     table, names = events.table, track_names(events)
     ports = np.zeros(table["track"][-1] + 1, np.uint8)
     for number, port in track_ports(events).items():
         ports[number] = port
     table["port"] = ports[table["track"]]
     zones = find_zones(table, len(ports))
-    played = table["status"] < SYSEX
     managers = zones[table["track"], table["status"] & 15]
     channels = np.where(managers == NONE, table["status"] & 15, managers)
-    parts = np.where(played, table["track"].astype(np.int32) * 16 + channels, NONE)
+    parts = np.where(table["status"] < SYSEX, table["track"].astype(np.int32) * 16 + channels, NONE)
 
     strikes = is_strike(table).nonzero()[0]
-    firsts = np.unique(parts[strikes], return_index=True)[1]
-    programs = _Programs(table, parts)
-    tracks = []
-    for first in np.sort(firsts).tolist():
-        number, channel = divmod(int(parts[strikes[first]]), 16)
-        members = [n for n in (zones[number] == channel).nonzero()[0].tolist() if n != channel]
-        name = names.get(number, "")
-        drums = _names_drums(name) or (channel == DRUM_CHANNEL and not members)
-        track = Track(name, None, drums, channel, int(ports[number]), number, tuple(members))
-        tracks.append(track._replace(program=programs.at(track, table["time"][strikes[first]])))
-    tracks.sort(key=lambda track: track.drums)
+    strikes = strikes[parts[strikes].argsort(kind="stable")]
+    found, firsts = np.unique(parts[strikes], return_index=True)
+    notes = np.split(struck_notes(table[strikes]), firsts[1:])[: len(found)]
+    setup, playing = DrumSetup(events), set(found.tolist())
+    programs = _Settings(table[is_kind(table, PROGRAM)], "first", playing)
+    banks = _Settings(table[is_control(table, BANK)], "second", playing)
+    tracks, said, hinted = [], [], []
+    for part, time in zip(found.tolist(), table["time"][strikes[firsts]].tolist(), strict=True):
+        number, channel = divmod(part, 16)
+        port = int(ports[number])
+        zone = tuple(
+            n for n, manager in enumerate(zones[number].tolist()) if manager == channel != n
+        )
+        program, bank = (each.at(number, port, channel, time) for each in (programs, banks))
+        tracks.append(Track(names.get(number, ""), program, False, channel, port, number, zone))
+        said.append(setup.says(port, channel, bank))
+        hinted.append(setup.hints(bank))
+    guessed = find_drums(tracks, notes, hinted)
+    drums = [guess if sure is None else sure for sure, guess in zip(said, guessed, strict=True)]
+
+    order = np.lexsort((strikes[firsts], drums))
     voices = np.full(len(ports) * 16 + 1, NONE)
-    voices[[(t.number or 0) * 16 + (t.channel or 0) for t in tracks]] = np.arange(len(tracks))
+    voices[found[order]] = np.arange(len(order))
     table["voice"] = voices[parts]
-    return events, tuple(tracks)
+    ordered = tuple(tracks[part]._replace(drums=drums[part]) for part in order.tolist())
+    link_expression(table, ordered)
+    return replace(events, kit_channels=setup.kit_channels), ordered
 
 
-class _Programs:
-    def __init__(self, table: Table, parts: Ints) -> None:
-        changes = in_time_order(table[is_kind(table, PROGRAM)])
-        playing = set(np.unique(parts[is_strike(table)]).tolist())
-        self._changes: dict[tuple[int | None, ...], list[tuple[float, int]]] = {}
-        for time, number, port, channel, program in changes[
-            ["time", "track", "port", "channel", "first"]
-        ].tolist():
+class _Settings:
+    """Programs or banks: a part's own, or those that a set-up track sends to its channel."""
+
+    def __init__(self, changes: Table, column: str, playing: set[int]) -> None:
+        self._changes: dict[tuple[int | None, int, int], list[tuple[float, int]]] = {}
+        rows = in_time_order(changes)[["time", "track", "port", "channel", column]].tolist()
+        for time, number, port, channel, value in rows:
             owner = number if number * 16 + channel in playing else None
-            self._changes.setdefault((owner, port, channel), []).append((time, program))
+            self._changes.setdefault((owner, port, channel), []).append((time, value))
 
-    def at(self, track: Track, time: float) -> int | None:
-        """The program in force, or else the first to come."""
-        place = (track.port, track.channel)
-        changes = self._changes.get((track.number, *place)) or self._changes.get((None, *place))
-        return changes[max(bisect(changes, (time, 128)) - 1, 0)][1] if changes else None
+    def at(self, number: int, port: int, channel: int, time: float) -> int | None:
+        """The one in force, or else the first to come."""
+        found = self._changes.get((number, port, channel), self._changes.get((None, port, channel)))
+        return found[max(bisect(found, (time, 128)) - 1, 0)][1] if found else None
 
 
 def pair_notes(table: Table) -> tuple[Ints, Ints]:
@@ -124,9 +133,3 @@ def pair_notes(table: Table) -> tuple[Ints, Ints]:
     releases[down & balanced] = found[ends_one & balanced]
     as_written = found[down].argsort()
     return found[down][as_written], releases[down][as_written]
-
-
-def _names_drums(name: str) -> bool:
-    words = re.sub(rf"(?<![^\W\d_])({_BESIDE})(?![^\W\d_])", " ", name[:200].lower())
-    found = re.findall(r"[^\W\d_]+", words)
-    return bool(found) and all(re.fullmatch(_DRUM, word) for word in found)

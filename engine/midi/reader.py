@@ -1,5 +1,6 @@
 """From bytes to events."""
 
+import re
 import struct
 from array import array
 
@@ -23,11 +24,13 @@ from stylebridge.engine.music.events import (
 MAX_FILE_BYTES = 8 << 20
 MAX_EVENTS = 1_000_000
 MAX_TRACKS = 32_767
+_CLOSE = b"\xff\x2f\x00"
+_BEFORE_THE_START = re.compile(rb"[\x80-\xff]{4}[\x00-\x7f]")  # a time of five bytes
 _CABLE_ONLY_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}  # the other system messages have no data
 
 
 def decode(data: bytes) -> tuple[Events, tuple[str, ...]]:
-    """Damage that costs no music is mended, so that what is written back is a valid file."""
+    """The events, mended into a valid file, and a line for any damage that may have cost music."""
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(f"is over the limit of {MAX_FILE_BYTES >> 20} MB")
     if data[:4] == b"RIFF" and data[8:12] == b"RMID":
@@ -42,37 +45,66 @@ def decode(data: bytes) -> tuple[Events, tuple[str, ...]]:
     reader, others, start = _Reader(), bytearray(), 8 + header
     while start + 8 <= len(data):
         name, size = struct.unpack_from(">4sL", data, start)
-        chunk = data[start : start + 8 + size]
+        stop = start + 8 + size
         if name == b"MTrk":
-            reader.read_track(chunk[8:], whole=len(chunk) == 8 + size)
-        elif name.isalnum() and len(chunk) == 8 + size:
-            others += chunk
-        else:  # padding, or a track whose length was given wrongly
-            start = data.find(b"MTrk", start + 1) % (len(data) + 1)
-            continue
-        start += len(chunk)
-    if len(reader.sizes) < max(promised - bool(others), 1):
-        raise _damaged(f"it has {len(reader.sizes)} of its {promised} tracks")
-    return Events(reader.table(), reader.bodies, division, file_type, bytes(others)), ()
+            stop = _track_end(data, start, stop)
+            reader.read_track(data[start + 8 : stop], whole=stop <= len(data))
+        elif name.isalnum() and stop <= len(data):
+            others += data[start:stop]
+        else:  # padding
+            stop = data.find(b"MTrk", start + 1) % (len(data) + 1)
+        start = stop
+    count, damage = len(reader.sizes), reader.damage
+    if not promised - bool(others) <= count <= promised or not count:
+        damage.setdefault(
+            f"it has {count} of its {promised} tracks"
+            if count < max(promised, 1)
+            else f"it has {count} tracks where its header says {promised}"
+        )
+    if damage and not reader.notes:
+        raise _damaged(next(iter(damage)))
+    repairs = tuple(f"The file is damaged: {cause}. What is whole was read." for cause in damage)
+    return Events(reader.table(), reader.bodies, division, file_type, bytes(others)), repairs
+
+
+def _track_end(data: bytes, start: int, stop: int) -> int:
+    """Where the track says that it ends, unless that is plainly wrong and another follows."""
+    if data[stop - 3 : stop] == _CLOSE or data[stop : stop + 4] == b"MTrk" or stop == len(data):
+        return stop
+    if (following := data.find(b"MTrk", start + 8)) >= 0:
+        return following
+    return len(data) if data.endswith(_CLOSE) else stop
+
+
+class _BrokenTrackError(Exception):
+    """Nothing can be read past this point of a track. Its argument is the cause."""
 
 
 class _Reader:
     def __init__(self) -> None:
         self.bodies: list[bytes] = []
         self.sizes: list[int] = []
+        self.damage: dict[str, None] = {}
+        self.notes = 0
         self._ticks, self._words = array("q"), array("q")
-        self._notes = 0
 
     def read_track(self, data: bytes, whole: bool) -> None:
         if len(self.sizes) == MAX_TRACKS:
             raise _too_large(f"has over {MAX_TRACKS:,} tracks")
         before = len(self._ticks)
-        if data.endswith(b"\xff\x2f") and not whole:  # all that is lost is a zero
+        if data.endswith(_CLOSE[:-1]) and not whole:  # all that is lost is a zero
             data += b"\0"
+        if _BEFORE_THE_START.match(data):
+            data = b"\0" + data[5:]
+            self.damage.setdefault(
+                "a track's first time is negative, as Live 9 wrote it, and was taken for 0"
+            )
         try:
             end = self._read_events(data, whole)
-        except IndexError:
-            raise _damaged("it ends in the middle of a track") from None
+        except (IndexError, _BrokenTrackError) as error:
+            is_cut = isinstance(error, IndexError)
+            self.damage.setdefault("it ends in the middle of a track" if is_cut else str(error))
+            end = self._ticks[-1] if len(self._ticks) > before else 0
         self._ticks.append(end)
         self._words.append(len(self.bodies) << 24 | END_OF_TRACK << 8 | META)
         self.bodies.append(b"")
@@ -91,7 +123,7 @@ class _Reader:
             if data[at] > 127:
                 status, at = data[at], at + 1
             elif not (status := running):
-                raise _damaged("a track starts with data that belongs to no message")
+                raise _BrokenTrackError("a track starts with data that belongs to no message")
             if status < SYSEX:
                 running = status  # through meta events and SysEx too, as players allow
                 first, second, at = data[at], 0, at + 1
@@ -100,8 +132,8 @@ class _Reader:
                 if first > 127 or second > 127:
                     first, second = min(first, 127), min(second, 127)
                 if second and status & 0xF0 == NOTE_ON:
-                    self._notes += 1
-                    if self._notes > MAX_NOTES:
+                    self.notes += 1
+                    if self.notes > MAX_NOTES:
                         raise _too_large(f"has over {MAX_NOTES:,} notes")
                 add_word(status | first << 8 | second << 16)
             elif status in (META, SYSEX, ESCAPE):
@@ -110,7 +142,7 @@ class _Reader:
                 if (at := at + length) > size:
                     raise IndexError
                 if first == END_OF_TRACK:
-                    if at == size or not whole or not data.endswith(b"\xff\x2f\x00"):
+                    if at == size or not whole or not data.endswith(_CLOSE):
                         return tick  # anything after it is padding
                     continue
                 add_word(status | first << 8 | len(self.bodies) << 24)
@@ -137,7 +169,7 @@ def _number(data: bytes, at: int) -> tuple[int, int]:
         value = value << 7 | data[place] & 127
         if data[place] < 128:
             return value, place + 1
-    raise _damaged("a time or a length runs past four bytes")
+    raise _BrokenTrackError("a time or a length runs past four bytes")
 
 
 def _unwrapped(riff: bytes) -> bytes:

@@ -6,8 +6,8 @@ from math import isclose
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi import timeline
-from stylebridge.engine.midi.parts import track_names, track_ports
+from stylebridge.engine.midi import mpe, timeline
+from stylebridge.engine.midi.parts import struck_notes, track_names, track_ports
 from stylebridge.engine.music import events as kinds
 from stylebridge.engine.music.clip import (
     BEAT,
@@ -18,7 +18,6 @@ from stylebridge.engine.music.clip import (
     Notes,
     Track,
     ends,
-    make_notes,
 )
 from stylebridge.engine.music.events import (
     NONE,
@@ -45,7 +44,7 @@ def file_events(clip: Clip) -> Events:
 
 
 def _with_places(clip: Clip) -> Clip:
-    count = max(len(clip.tracks), int(clip.notes["voice"].max(initial=0)) + 1)
+    count = max(len(clip.tracks), int(clip.notes["voice"].max(initial=-1)) + 1)
     tracks, events = [clip.track(voice) for voice in range(count)], clip.events
     if len(clip.notes) and all(track.number is None for track in tracks):
         # The file that it came from had other tracks, so only the song's own events still apply.
@@ -102,9 +101,7 @@ def _with_notes(clip: Clip, events: Events) -> Events:
     notes, table = clip.notes, events.table.copy()
     strikes = is_strike(table).nonzero()[0]
     struck = table[strikes]
-    read = make_notes(
-        np.rint(struck["time"]), struck["length"], struck["first"], 0, struck["voice"]
-    )
+    read = struck_notes(struck)
     match = _matches(notes, read)
     found = (match != NONE).nonzero()[0]
     table["second"][strikes[match[found]]] = notes["velocity"][found]
@@ -122,11 +119,22 @@ def _with_notes(clip: Clip, events: Events) -> Events:
     offs = releases[is_kind(releases, kinds.NOTE_OFF)]
     softness[offs["note"]] = offs["second"]
 
+    for voice, track in enumerate(clip.tracks):
+        if track.zone and (fresh := (own := notes["voice"] == voice) & (match == NONE)).any():
+            channels[own] = mpe.free_channels(notes[own], channels[own], track.zone)
+            table = np.append(table, mpe.borrowed_expression(table, notes[fresh], channels[fresh]))
+    shifts = np.zeros(len(softness), int)
+    shifts[numbers[found]] = notes["onset"][found] - read["onset"][match[found]]
+    stays = np.where(
+        is_kind(table, kinds.NOTE_ON, kinds.NOTE_OFF),
+        np.isin(table["note"], numbers[same]),
+        np.isin(table["note"], np.append(numbers, NONE)) & (table["time"] <= _LATEST),
+    )
+    events = replace(events, table=mpe.moved_expression(table[stays], shifts))
+
     new = notes[~same]
     shared = {"first": new["pitch"], "voice": new["voice"], "channel": channels[~same]}
     shared["note"] = len(softness) + np.arange(len(new))
-    stays = np.where(is_key, np.isin(table["note"], numbers[same]), table["time"] <= _LATEST)
-    events = replace(events, table=table[stays])
     return replace(events, length=NONE).plus(
         make_events(new["onset"], kinds.NOTE_ON, second=new["velocity"], **shared),
         make_events(ends(new), kinds.NOTE_OFF, second=softness[numbers[~same]], **shared),
@@ -162,7 +170,7 @@ def _on_tracks(events: Events, tracks: tuple[Track, ...]) -> Events:
     """Each voice's events in its track, and on its channel unless it plays MPE on several."""
     table = events.table[events.table["voice"] < len(tracks)]
     owned = (table["voice"] != NONE) & (table["status"] < kinds.SYSEX)
-    places = np.array([(track.number, track.channel, len(track.zone)) for track in tracks])
+    places = np.array([(t.number, t.channel, len(t.zone)) for t in tracks], int).reshape(-1, 3)
     number, channel, members = places[table["voice"][owned]].T
     own = table["channel"][owned]
     table["track"][owned] = number

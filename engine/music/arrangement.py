@@ -8,7 +8,8 @@ import numpy as np
 from stylebridge.engine.music import events as kinds
 from stylebridge.engine.music.clip import Clip, Track
 from stylebridge.engine.music.events import NONE, Table, is_meta
-from stylebridge.engine.music.tracks import drum_voices, placed
+from stylebridge.engine.music.kept_notes import keep_sounds
+from stylebridge.engine.music.tracks import drum_voices, pitched_part, placed
 
 PIANO, UPRIGHT_BASS, CHOIR = 0, 32, 52
 _PROGRAMS = {
@@ -20,25 +21,31 @@ _PROGRAMS = {
 def join_arrangement(source: Clip, arrangement: Clip, keep: Collection[int] = ()) -> Clip:
     """The arrangement's tracks, then the source's drums and the voices in `keep`, untouched."""
     count = max(len(arrangement.tracks), int(arrangement.notes["voice"].max(initial=0)) + 1)
-    new = _with_programs([arrangement.track(voice) for voice in range(count)])
     staying = sorted({*drum_voices(source), *keep})
-    voices = np.full(max(len(source.tracks), *staying, 0) + 2, NONE)  # the last is NONE's own
-    voices[staying] = count + np.arange(len(staying))
     old = _moved_behind(source, staying, count)
-    tracks = placed([*new, *old], source.events.kit_channels)
+    taken = {track.channel for track in old if not track.port} | source.events.kit_channels
+    new = keep_sounds(
+        pitched_part(source, keep),
+        arrangement.notes,
+        _with_programs([arrangement.track(voice) for voice in range(count)]),
+        spare_channels=16 - len(taken | {kinds.DRUM_CHANNEL}) - count,
+    )
+    tracks = placed([*new.tracks, *old], source.events.kit_channels)
+    voices = np.full(max(len(source.tracks), *staying, 0) + 2, NONE)  # the last is NONE's own
+    voices[staying] = len(new.tracks) + np.arange(len(staying))
 
     notes = source.notes[np.isin(source.notes["voice"], staying)]
     notes["voice"] = voices[notes["voice"]]
-    table = _staying_events(source, dict(zip(staying, tracks[count:], strict=True)))
+    table = _staying_events(source, dict(zip(staying, tracks[len(new.tracks) :], strict=True)))
     table["voice"] = voices[table["voice"]]
     return replace(
         source,
-        notes=np.concatenate([arrangement.notes, notes]),
+        notes=np.concatenate([new.notes, notes]),
         length=arrangement.length,
         drums=False,
-        remarks=arrangement.remarks,
         tracks=tracks,
-        events=replace(source.events, table=table, file_type=1),
+        events=replace(source.events, table=np.append(table, new.events), file_type=1),
+        remarks=arrangement.remarks,
     )
 
 

@@ -1,5 +1,6 @@
 import io
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import mido
@@ -9,8 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi.file import clip_file, parse_song, read_song
-from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes
+from stylebridge.engine.midi.file import clip_file, parse_clip, read_clip
+from stylebridge.engine.music.arrangement import join_arrangement
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes, named
+from stylebridge.engine.music.tracks import drum_part, pitched_part, with_part
 
 CONFORMANCE = Path(__file__).parents[3] / "shared" / "midi-conformance"
 END = b"\x00\xff\x2f\x00"
@@ -27,18 +30,21 @@ def smf(*tracks, ticks=96, file_type=1, between=b""):
 
 
 def played(data):
-    return [note[:4] for note in parse_song(data).clip.notes.tolist()]
+    return [note[:4] for note in pitched_part(parse_clip(data)).notes.tolist()]
 
 
 CLEAN = [(0, BEAT, 60, 64), (BEAT, BEAT, 62, 80)]
 
 
 def unchanged(data):
-    song = parse_song(data)
-    return song.with_velocities(song.clip.notes["velocity"])
+    return clip_file(parse_clip(data))
 
 
-def named(name, events):
+def as_arrangement(clip):
+    return clip_file(join_arrangement(clip, pitched_part(clip)))
+
+
+def with_name(name, events):
     return b"\x00\xff\x03" + bytes([len(name)]) + name + events
 
 
@@ -61,7 +67,7 @@ SOUND = {
     "impossible key": within(b"\x00\xff\x59\x02\x0c\xff"),
     "impossible metre": within(b"\x00\xff\x58\x04\x00\x09\x18\x08"),
     "no tempo in a tempo": within(b"\x00\xff\x51\x03\0\0\0\x00\xff\x51\x01\x07"),
-    "foreign text": smf(named(b"\x83\x81\xe9", TWO_NOTES)),
+    "foreign text": smf(with_name(b"\x83\x81\xe9", TWO_NOTES)),
     "long SysEx": within(b"\x00\xf0\x81\x01" + bytes(128) + b"\xf7\x00\xf7\x01\xf8"),
     "unknown meta": smf(TWO_NOTES.replace(b"\x60\x80\x3c", b"\x60\xff\x4b\x01\x07\x00\x80\x3c")),
     "stray release": smf(b"\x00\x80\x3c\x00\x00\xc0\x05" + TWO_NOTES),
@@ -98,10 +104,11 @@ def test_damage_that_costs_no_music_is_mended(kind):
 
 @pytest.mark.parametrize("kind", [*SOUND, *MENDED])
 def test_an_arrangement_of_any_such_file_is_in_time(kind):
-    song = parse_song((SOUND | MENDED)[kind])
-    again = parse_song(song.with_arrangement(song.clip)).clip
-    assert again.notes.tolist() == song.clip.notes.tolist()
-    assert (again.length, again.tempo, again.metres) == (2 * BEAT, song.clip.tempo, (Metre(),))
+    clip = parse_clip((SOUND | MENDED)[kind])
+    again = parse_clip(as_arrangement(clip))
+    assert not clip.repairs
+    assert again.notes.tolist() == clip.notes.tolist()
+    assert (again.length, again.tempo, again.metres) == (2 * BEAT, clip.tempo, (Metre(),))
 
 
 @pytest.mark.parametrize(
@@ -110,9 +117,8 @@ def test_an_arrangement_of_any_such_file_is_in_time(kind):
         (b"", "not a MIDI file"),
         (smf(TWO_NOTES)[:10], "header"),
         (smf(TWO_NOTES, ticks=0), "no ticks"),
-        (smf(TWO_NOTES)[:-6], "middle of a track"),
-        (smf(TWO_NOTES)[:-12], "middle of a track"),
-        (smf(TWO_NOTES, b"")[:-12], "1 of its 2 tracks"),
+        (smf(TWO_NOTES)[:25], "middle of a track"),
+        (smf(b"", TWO_NOTES)[:26], "1 of its 2 tracks"),
         (smf(b"\x00\x3c\x40"), "no message"),
         (smf(b"\xff" * 9), "four bytes"),
         (smf(b"\x00\xff\x01\xff\xff\xff\x7f"), "middle of a track"),
@@ -126,7 +132,32 @@ def test_an_arrangement_of_any_such_file_is_in_time(kind):
 )
 def test_a_bad_file_is_refused_with_its_cause(data, cause):
     with pytest.raises(StylebridgeError, match=cause):
-        parse_song(data)
+        parse_clip(data)
+
+
+@pytest.mark.parametrize(
+    ("data", "notes", "cause"),
+    [
+        (smf(TWO_NOTES)[:-4], CLEAN, "middle of a track"),
+        (smf(TWO_NOTES)[:-10], CLEAN[:1], "middle of a track"),
+        (smf(TWO_NOTES, b"")[:-12], CLEAN, "1 of its 2 tracks"),
+        (smf(b"") + chunk(b"MTrk", TWO_NOTES + END), CLEAN, "2 tracks where its header says 1"),
+        (smf(b"\x8f\xff\xff\xff" + TWO_NOTES), CLEAN, "Live 9"),
+        (smf(TWO_NOTES + b"\xff" * 9), CLEAN, "four bytes"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_damaged_file_is_read_as_far_as_it_is_whole(data, notes, cause):
+    (line,) = parse_clip(data).repairs
+    assert cause in line
+    assert played(data) == played(unchanged(data)) == notes
+    assert not parse_clip(unchanged(data)).repairs
+
+
+@pytest.mark.parametrize("size", [0, 5, 30, 1 << 30])
+def test_a_track_whose_length_is_given_wrongly_loses_nothing(size):
+    data = smf(TWO_NOTES, TWO_NOTES)
+    assert played(data[:18] + struct.pack(">L", size) + data[22:]) == 2 * CLEAN
 
 
 @pytest.mark.skipif(not CONFORMANCE.is_dir(), reason="the conformance files are not here")
@@ -134,9 +165,9 @@ def test_every_conformance_file_that_is_midi_is_read():
     for path in CONFORMANCE.glob("*.mid"):
         if path.stem in ("test-empty-file", "test-not-a-midi-file"):
             with pytest.raises(StylebridgeError, match="not a MIDI file"):
-                read_song(path)
+                read_clip(path)
         elif path.stem.split("-")[1] in ("corrupt", "illegal", "non", "running", "vlq"):
-            assert read_song(path).clip.notes["pitch"].tolist() == [60, 62, 64, 65, 67, 69, 71, 72]
+            assert read_clip(path).notes["pitch"].tolist() == [60, 62, 64, 65, 67, 69, 71, 72]
         else:
             assert played(unchanged(path.read_bytes())) == played(path.read_bytes())
 
@@ -145,13 +176,13 @@ def test_every_conformance_file_that_is_midi_is_read():
 def test_a_damaged_file_is_read_or_refused(place, damage):
     data = smf(b"\x00\xff\x58\x04\x03\x02\x18\x08" + TWO_NOTES)
     try:
-        song = parse_song(data[:place] + damage + data[place + len(damage) :])
-        song.clip.check()
+        clip = parse_clip(data[:place] + damage + data[place + len(damage) :])
+        clip.check()
     except StylebridgeError as error:
         assert error.sentence.endswith(".")
     else:
-        assert played(song.with_velocities(song.clip.notes["velocity"]))
-        assert played(song.with_arrangement(song.clip))
+        assert played(clip_file(clip))
+        assert played(as_arrangement(clip))
 
 
 def test_an_unended_note_lasts_to_the_end_of_its_track():
@@ -176,50 +207,44 @@ def test_notes_on_one_key_are_paired(keys, spans):
 
 def test_tempo_and_metre_changes_are_read():
     slow, three_four = b"\x00\xff\x51\x03\x0f\x42\x40", b"\x60\xff\x58\x04\x03\x02\x18\x08"
-    clip = parse_song(smf(slow + three_four, TWO_NOTES)).clip
+    clip = parse_clip(smf(slow + three_four, TWO_NOTES))
     assert (clip.tempo, clip.metres) == (60, (Metre(3, 4),))
 
 
 @pytest.mark.parametrize("drums", [b"\x00\x99\x24\x70", b"\x00\xff\x03\x05Drums\x00\x90\x24\x70"])
 def test_drums_are_no_part_of_the_clip(drums):
     assert played(smf(TWO_NOTES, drums)) == CLEAN
-    assert parse_song(smf(drums)).clip.drums
+    assert parse_clip(smf(drums)).drums
 
 
 @pytest.mark.parametrize("ticks", [24, 96, 100, 128, 480, 1000, 1024])
 def test_an_arrangement_keeps_its_triplets_and_the_drums(ticks):
-    song = parse_song(smf(TWO_NOTES, b"\x10\x99\x24\x70\x10\x89\x24\x00", ticks=ticks))
+    clip = parse_clip(smf(TWO_NOTES, b"\x10\x99\x24\x70\x10\x89\x24\x00", ticks=ticks))
     notes = make_notes([0, BEAT // 3, 0], BEAT // 3, [72, 72, 48], 90, [0, 0, 1])
-    data = song.with_arrangement(Clip(notes, 4 * BEAT, voice_names=("Melody", "Accompaniment")))
+    data = clip_file(
+        join_arrangement(clip, Clip(notes, 4 * BEAT, tracks=named("Melody", "Accompaniment")))
+    )
     midi = mido.MidiFile(file=io.BytesIO(data))
     assert [track.name for track in midi.tracks] == ["Melody", "Accompaniment", "Drums"]
     assert midi.tracks[2][1].time / midi.ticks_per_beat == 16 / ticks
-    assert np.array_equal(parse_song(data).clip.notes, notes)
-    assert parse_song(data).clip.length == 4 * BEAT
-
-
-@pytest.mark.parametrize(
-    ("name", "drums"),
-    [
-        *((name, True) for name in (b"2-808 Core Kit", b"Hi-Hat open", b"Bass Drum", b"drums\0")),
-        *((name, False) for name in (b"Steel Drums", b"Kick Bass", b"Drum n Bass", b"Ride", b"")),
-    ],
-)
-def test_a_track_is_drums_by_its_name_only_if_that_can_mean_nothing_else(name, drums):
-    assert parse_song(smf(named(name, TWO_NOTES))).clip.drums == drums
+    assert np.array_equal(pitched_part(parse_clip(data)).notes, notes)
+    assert parse_clip(data).length == 4 * BEAT
 
 
 @pytest.mark.parametrize("as_type_0", [False, True])
 def test_only_the_drums_of_a_band_get_a_drum_style(as_type_0):
     kick = b"\x00\x99\x24\x70"
     data = smf(kick + TWO_NOTES, file_type=0) if as_type_0 else smf(TWO_NOTES, kick)
-    assert parse_song(data).drums().with_velocities([33]) == data.replace(kick, kick[:3] + b"\x21")
+    clip = parse_clip(data)
+    kit = drum_part(clip)
+    softer = replace(kit, notes=make_notes(*kit.notes.tolist()[0][:3], 33, kit.notes["voice"]))
+    assert clip_file(with_part(clip, kit, softer)) == data.replace(kick, kick[:3] + b"\x21")
 
 
 def test_a_lone_track_is_taken_for_drums_but_one_of_several_must_be_marked():
-    assert len(parse_song(smf(b"", TWO_NOTES)).drums().clip.notes) == 2
+    assert len(drum_part(parse_clip(smf(b"", TWO_NOTES))).notes) == 2
     with pytest.raises(StylebridgeError, match="channel 10"):
-        parse_song(smf(TWO_NOTES, TWO_NOTES)).drums()
+        drum_part(parse_clip(smf(TWO_NOTES, TWO_NOTES)))
 
 
 @pytest.mark.parametrize(
@@ -233,13 +258,13 @@ def test_a_lone_track_is_taken_for_drums_but_one_of_several_must_be_marked():
 )
 def test_an_mpe_zone_is_one_voice_with_no_drums(opening, bends, voices):
     notes = (bytes([0, 0xE0 | n, 0, 64] * bends + [9, 0x90 | n, 60, 80]) for n in range(1, 13))
-    clip = parse_song(smf(opening + b"".join(notes))).clip
+    clip = pitched_part(parse_clip(smf(opening + b"".join(notes))))
     assert (len(clip.voice_names), len(clip.notes)) == (voices, 12 if voices == 1 else 11)
 
 
 def test_a_new_file_holds_its_clip():
     notes = make_notes(np.arange(12) * BEAT // 3, 50, 60, 90, np.arange(12))
-    clip = Clip(notes, 9 * BEAT, 100, (Metre(3, 4), Metre(6, 8, 3 * BEAT)), voice_names=("A",) * 12)
-    again = parse_song(clip_file(clip)).clip
+    clip = Clip(notes, 9 * BEAT, 100, (Metre(3, 4), Metre(6, 8, 3 * BEAT)), tracks=named(*"A" * 12))
+    again = parse_clip(clip_file(clip))
     assert again.notes.tolist() == notes.tolist()
     assert (again.length, again.tempo, again.metres) == (clip.length, 100, clip.metres)

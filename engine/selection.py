@@ -28,7 +28,7 @@ class Selection:
             )
         drums = job.gives in ("performance", "velocities") and plays_drums(options.style)
         self.part = _part(self._clip, drums, self._kept)
-        target = options.target and _part(options.target, False, set())
+        target = options.target and _part(_beside(options.target, self._clip), False, set())
         self._whole = whole or len(self.part.notes) < len(clip.notes)
         same_tracks = job.gives == "variation" and (self._whole or options.same_tracks)
         self.options = replace(options, keep=(), target=target, same_tracks=same_tracks)
@@ -63,6 +63,11 @@ def _described(clip: Clip, options: Options) -> Clip:
         loop=clip.loop or options.loop,
         remarks=(),
     )
+
+
+def _beside(target: Clip, source: Clip) -> Clip:
+    """A morph's target is heard in the tempo and key of its source."""
+    return replace(target, tempo=source.tempo, key=source.key, loop=source.loop)
 
 
 def _part(clip: Clip, drums: bool, kept: set[int]) -> Clip:

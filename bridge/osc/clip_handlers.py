@@ -41,8 +41,8 @@ class ClipHandlers:
         }
 
     def _short(self, job: str, caller: Caller, request: Request) -> None:
-        request, tables = clips.in_ticks(request | {"job": job})
-        clip, options = clips.read_request(request, tables)
+        request, *tables = clips.in_ticks(request | {"job": job})
+        clip, options = clips.read_request(request, *tables)
 
         def answer(result: Result) -> None:
             reply, count = protocol.REQUESTS[job].reply, len(result.chunks)
@@ -51,13 +51,13 @@ class ClipHandlers:
             _send_extras(caller, result, 0, request)
 
         # A client repeats a request that is slow, and each repeat must not be another job.
-        request["rows"] = [hashlib.sha256(rows.tobytes()).digest() for rows in tables.values()]
+        request["rows"] = [hashlib.sha256(each["notes"].tobytes()).digest() for each in tables]
         if (first := self._tickets.at_work_on(caller.address, request)) and first.job:
             if first.repeats < _ANSWERED_REPEATS:
                 first.repeats += 1
                 first.job.add_done_callback(partial(_deliver, caller, answer))
             return
-        chunks = sum(map(len, tables.values())) // protocol.CHUNK_ROWS
+        chunks = sum(len(each["notes"]) for each in tables) // protocol.CHUNK_ROWS
         ticket = self._tickets.open(caller.address, request, chunks)
         self._start(caller, ticket, clip, options, answer)
 
@@ -94,7 +94,7 @@ class ClipHandlers:
         elif ticket.job:
             _deliver(caller, answer, ticket.job)
         else:
-            clip, options = clips.read_request(ticket.request, ticket.tables())
+            clip, options = clips.read_request(ticket.request, *ticket.tables())
             self._start(caller, ticket, clip, options, answer)
 
     def _fetch(self, send: _Send, caller: Caller, request: Request) -> None:

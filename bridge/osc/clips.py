@@ -59,30 +59,27 @@ def job_of(request: dict[str, Any]) -> Job:
     return JOBS["dynamics" if request["job"] == "live" else request["job"]]
 
 
-def in_ticks(request: dict[str, Any]) -> tuple[dict[str, Any], Tables]:
-    """The values and notes of a short request, which come in beats."""
+def in_ticks(request: dict[str, Any]) -> tuple[dict[str, Any], Tables, Tables]:
+    """The values, notes and target's notes of a short request, which come in beats."""
     width = max(len(protocol.REQUESTS[request["job"]].row), 4)
     pitch, onset, length, velocity, *side = np.reshape(request["rows"], (-1, width)).T
     ticks = np.rint(onset * BEAT), np.rint(length * BEAT)
     rows = np.column_stack([pitch, *ticks, velocity, 0 * pitch]).astype(int)
     in_target = np.any(side, 0) & np.ones(len(rows), bool)
     spans = {name: round(request[name] * BEAT) for name in _SPANS if request.get(name) is not None}
-    return request | spans, {"notes": rows[~in_target], "target": rows[in_target]}
+    return request | spans, {"notes": rows[~in_target]}, {"notes": rows[in_target]}
 
 
-def read_request(request: dict[str, Any], tables: Tables) -> tuple[Clip, Options]:
+def read_request(request: dict[str, Any], tables: Tables, target: Tables) -> tuple[Clip, Options]:
     values = {field.name: request[field.name] for field in protocol.JOB_OPTIONS}
     values["live"] |= request["job"] == "live"
-    if len(tables.get("target", ())):
-        values["target"] = _bare_clip(
-            request
-            | {
-                "metre": request["target_metre"] or request["metre"],
-                "length": request["target_length"],
-                "pickup": request["target_pickup"] or 0,
-            },
-            {"notes": tables["target"]},
-        )
+    if len(target.get("notes", ())):
+        frame = {
+            "metre": request["target_metre"] or request["metre"],
+            "length": request["target_length"],
+            "pickup": request["target_pickup"] or 0,
+        }
+        values["target"] = _with_events(_bare_clip(request | frame, target), target)
     clip = _with_events(_bare_clip(request, tables), tables)
     return clip, Options(request.get("style", ""), **values)
 
@@ -155,11 +152,12 @@ def write_request(
         "loop": int(clip.loop),
         "drums": int(clip.drums),
     }
-    tables = _tables(clip)
+    chunks = list(_chunks(clip))
     if options.target:
         values |= {f"target_{name}": value for name, value in _frame(options.target).items()}
-        tables["target"] = note_rows(options.target.notes)
-    return values, [(kind, chunk) for kind in tables for chunk in _chunks(kind, tables[kind])]
+        values["target_from"] = len(chunks)
+        chunks += _chunks(options.target)
+    return values, chunks
 
 
 def _frame(clip: Clip) -> dict[str, Any]:
@@ -193,10 +191,14 @@ def _value(value: Any) -> int | str:
     return -1 if value is None else int(value)
 
 
-def _chunks(kind: str, values: list[Any]) -> Iterator[Sequence[Any]]:
-    width = _WIDTHS[kind]
-    for chunk in split(values, protocol.CHUNK_ROWS * width):
-        yield from _within_text_limit(chunk, width) if str in map(type, chunk[:width]) else [chunk]
+def _chunks(clip: Clip) -> Iterator[tuple[str, Sequence[Any]]]:
+    for kind, values in _tables(clip).items():
+        width = _WIDTHS[kind]
+        for full in split(values, protocol.CHUNK_ROWS * width):
+            has_text = str in map(type, full[:width])
+            yield from (
+                (kind, c) for c in (_within_text_limit(full, width) if has_text else [full])
+            )
 
 
 def _within_text_limit(chunk: Sequence[Any], width: int) -> Iterator[Sequence[Any]]:

@@ -110,6 +110,7 @@ _TARGET_SPANS = tuple(
     for span in _SPANS
 )
 _TARGET_METRE = Field("target_metre", "s", "The target's, if it is not the same", high=8)
+_TARGET_FROM = Field("target_from", "i", "Chunks from this index on, of any kind, are the target's")
 _OFFERED = {name for job in _JOB_TABLE.values() for name in job.options} - {"style"}
 _OFFERED.add("same_tracks")  # which the other interfaces always set
 JOB_OPTIONS = tuple(_field(o) for o in OPTIONS.values() if o.name in _OFFERED and not o.of_clip)
@@ -171,7 +172,7 @@ REQUESTS = dict([
             replace(_JOB, choices=ALL_JOBS),
             replace(_STYLE, about=f"{_STYLE.about}. A job that has no style ignores it"),
             replace(_CHUNKS, about="How many chunks follow, of all kinds"),
-            options=(*CLIP_OPTIONS, *_SPANS, _TARGET_METRE, *_TARGET_SPANS)),
+            options=(*CLIP_OPTIONS, *_SPANS, _TARGET_METRE, *_TARGET_SPANS, _TARGET_FROM)),
     *(request(kind, "ack", f"A chunk of up to {CHUNK_ROWS} {what}.", _TICKET, _INDEX, row=row)
       for kind, (what, row) in TABLES.items()),
     request("run", "result", "Starts the job. A repeat meanwhile gets `working`.", _TICKET,

@@ -32,21 +32,19 @@ class Ticket:
     def belongs(self, client: Address, request: dict[str, Any]) -> bool:
         return self.client == client and self.request["id"] == request["id"]
 
-    def tables(self) -> dict[str, Any]:
-        """By kind, the values of all its rows in order."""
-        parts = defaultdict(list)
+    def tables(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Of the clip and of its target: by kind, the values of all the rows in order."""
+        own, target = defaultdict(list), defaultdict(list)
+        first = self.request["target_from"]
         for index in range(self.request["chunks"]):
             if index not in self.chunks:
                 raise StylebridgeError(
                     "incomplete", f"Chunk {index} has not arrived. Send it, then run again."
                 )
-            parts[self.chunks[index][0]].append(self.chunks[index][1])
-        return {
-            kind: [value for part in found for value in json.loads(part)]
-            if kind in _WITH_TEXT
-            else np.frombuffer(b"".join(found), np.intc)
-            for kind, found in parts.items()
-        }
+            kind, rows = self.chunks[index]
+            is_targets = kind == "target" or (first is not None and index >= first)
+            (target if is_targets else own)["notes" if kind == "target" else kind].append(rows)
+        return _unpacked(own), _unpacked(target)
 
     @property
     def short(self) -> bool:
@@ -153,6 +151,15 @@ def _packed(kind: str, rows: list[Any]) -> bytes:
             "too_large", f"Put at most {protocol.CHUNK_TEXT_BYTES:,} bytes of text in a chunk."
         )
     return json.dumps(rows, ensure_ascii=False).encode()
+
+
+def _unpacked(chunks: dict[str, list[bytes]]) -> dict[str, Any]:
+    return {
+        kind: [value for chunk in packed for value in json.loads(chunk)]
+        if kind in _WITH_TEXT
+        else np.frombuffer(b"".join(packed), np.intc)
+        for kind, packed in chunks.items()
+    }
 
 
 class Rates:

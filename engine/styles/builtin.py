@@ -23,12 +23,12 @@ _GROOVES = ("funk", "hiphop", "jazz", "latin", "rock", "soul")
 STYLES = {
     style.name: style
     for style in (
-        Style("bach", "voices", "bach", CHOIR),
+        Style("bach", "voices", "bach", CHOIR, ranges="choir"),
         Style("folk", "comping", "folk", _FOLK),
         Style("pop", "keyboard", "pop", KEYBOARD, touch="pop"),
         Style("ragtime", "keyboard", "ragtime", KEYBOARD),
-        Style("hymn", "voices", "hymn", CHOIR),
-        Style("quartet", "voices", "quartet", _STRINGS),
+        Style("hymn", "voices", "hymn", CHOIR, ranges="choir"),
+        Style("quartet", "voices", "quartet", _STRINGS, ranges="strings"),
         Style("romantic", "keyboard", "romantic", KEYBOARD),
         Style("jazz", "comping", "standards", _JAZZ, touch="jazz", swing=True),
         Style("bossa", "comping", "standards", _BOSSA, touch="jazz"),

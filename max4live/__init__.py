@@ -3,4 +3,3 @@
 from pathlib import Path
 
 DEVICE = Path(__file__).with_name("Stylebridge.amxd")
-SCRIPT = DEVICE.with_name("stylebridge_device.js")  # Max finds scripts by name, so it is unusual

@@ -1,31 +1,39 @@
-"""Builds the device and its script from their source: `python -m stylebridge.max4live.build`."""
+"""Builds the device from its source: `python -m stylebridge.max4live.build`."""
 
 import json
-import struct
+import zlib
 from pathlib import Path
 
 from stylebridge.bridge.osc import protocol
-from stylebridge.max4live import DEVICE, SCRIPT
-from stylebridge.max4live.panel import FIRST_STYLES, KEYS, ROLES, TONICS, panel
-from stylebridge.max4live.patcher import CLIP_SETTINGS, MIDI_EFFECT, NAMED, patcher
+from stylebridge.max4live import DEVICE, amxd, boxes, panel
+from stylebridge.max4live.patcher import CLIP_SETTINGS, NAMED, patcher
 
 SOURCES = tuple(
     Path(__file__).with_name("script") / f"{name}.js"
     for name in (
-        *("panel", "link", "engine", "request", "menus", "live_play"),
-        *("live_set", "tracks", "source", "selection", "keys", "music", "slots", "result"),
-        *("takes", "jobs", "generate", "morph", "buttons", "main"),
+        *("panel", "link", "engine", "request", "menus", "tabs", "track_touch", "live_play"),
+        *("live_set", "tracks", "source", "selection", "keys", "music", "slots", "lanes"),
+        *("clip_writer", "result", "performance", "takes", "arrangements", "jobs", "redo"),
+        *("generate", "morph", "buttons", "main"),
     )
 )
+# Only what the script uses, so that the device need not change when the protocol grows.
 _REQUESTS = (
     *("hello", "status", "styles", "live/set"),
-    *("open", "notes", "target", "run", "fetch", "close"),
+    *("open", "notes", "tracks", "target", "run", "fetch", "summary", "close"),
 )
-_REPLIES = ("working", "error", *(protocol.REQUESTS[name].reply for name in _REQUESTS))
+_OPTIONS = (
+    *("style", "amount", "bypass", "harmony", "seed", "role", "model", "temperature"),
+    *("density", "melody", "bars", "lock", "swing", "pedal_as_lengths"),
+    *("tempo", "metre", "key", "loop", "drums", "protocol", "length", "pickup"),
+    *("target_metre", "target_length", "target_pickup"),
+)
 
 
 def _protocol() -> dict[str, object]:
     """The table as the script needs it. It fills in each request's id and port itself."""
+    requests = {name: protocol.REQUESTS[name] for name in _REQUESTS if name in protocol.REQUESTS}
+    replies = {"working", "error", *(message.reply for message in requests.values())}
     return {
         "version": protocol.VERSION,
         "defaultPort": protocol.DEFAULT_PORT,
@@ -35,39 +43,39 @@ def _protocol() -> dict[str, object]:
         "chunkRows": protocol.CHUNK_ROWS,
         "window": protocol.WINDOW,
         "shareParts": protocol.SHARE_PARTS,
-        "jobs": protocol.JOBS,
-        "roles": ROLES,
-        "noteColumns": [field.name for field in protocol.REQUESTS["notes"].row],
         "requests": {
             name: {
                 "address": message.address,
                 "reply": message.reply,
                 "fields": [field.name for field in message.fields[2:]],
-                "options": [field.name for field in message.options],
+                "options": [o for o in _OPTIONS if o in (f.name for f in message.options)],
+                "columns": [field.name for field in message.row],
             }
-            for name, message in protocol.REQUESTS.items()
-            if name in _REQUESTS
+            for name, message in requests.items()
         },
         "replies": {
             message.address: {"name": name, "fields": [field.name for field in message.fields]}
             for name, message in protocol.REPLIES.items()
-            if name in _REPLIES
+            if name in replies
         },
     }
 
 
-def _initial(control: str) -> object:
-    return panel()[control]["saved_attribute_attributes"]["valueof"]["parameter_initial"][0]
-
-
 def build_script() -> bytes:
+    controls = panel.panel()
     constants = {
         "PROTOCOL": _protocol(),
-        "FIRST_STYLES": FIRST_STYLES,
+        "FIRST_STYLES": panel.FIRST_STYLES,
+        "MENUS": list(panel.MENUS),
+        "PAGES": panel.pages(),
+        "ROLES": panel.ROLES,
+        "HARMONIES": panel.HARMONIES,
+        "SWINGS": panel.SWINGS,
+        "TONICS": panel.TONICS,
+        "KEYS": panel.KEYS,
         "NAMED": NAMED,
-        "TONICS": TONICS,
-        "KEYS": KEYS,
-        "SETTINGS": {control: _initial(control) for control in CLIP_SETTINGS},
+        "TRANSITIONS": {"onRise": boxes.ON_RISE, "onAnyChange": boxes.ON_ANY_CHANGE},
+        "SETTINGS": {name: boxes.initial_value(controls[name]) for name in CLIP_SETTINGS},
     }
     parts = [
         "// Built by `python -m stylebridge.max4live.build` from max4live/script. Edit there.\n",
@@ -78,12 +86,12 @@ def build_script() -> bytes:
 
 
 def build_device() -> bytes:
-    """An unfrozen .amxd: three chunks, each a tag, a little-endian length and its content."""
-    text = json.dumps({"patcher": patcher()}, indent=1) + "\n\0"
-    chunks = {b"ampf": MIDI_EFFECT, b"meta": bytes(4), b"ptch": text.encode()}
-    return b"".join(tag + struct.pack("<I", len(body)) + body for tag, body in chunks.items())
+    script = build_script()
+    # Max finds scripts by name, and one Set may hold devices of several releases.
+    script_name = f"stylebridge_{zlib.crc32(script):08x}.js"
+    text = json.dumps({"patcher": patcher(script_name)}, indent=1) + "\n"
+    return amxd.freeze(DEVICE.name, text.encode(), script_name, script)
 
 
 if __name__ == "__main__":
     DEVICE.write_bytes(build_device())
-    SCRIPT.write_bytes(build_script())

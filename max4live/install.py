@@ -1,4 +1,4 @@
-"""Copies the device and its script to where Live's browser finds them."""
+"""Copies the device to where Live's browser finds it."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import platformdirs
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.max4live import DEVICE, SCRIPT
+from stylebridge.max4live import DEVICE
 
 IN_LIBRARY = Path("Presets", "MIDI Effects", "Max MIDI Effect", "Stylebridge")
 _NAME_A_FOLDER = "name a folder: stylebridge install-device FOLDER"
@@ -18,11 +18,10 @@ def install_device(folder: Path | None) -> Path:
     folder = folder or user_library(sys.platform) / IN_LIBRARY
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        # Whole files, and the script first, since a running Live reloads a device that changes.
-        for source in (SCRIPT, DEVICE):
-            partial = folder / f".{source.name}.part"
-            partial.write_bytes(source.read_bytes())
-            partial.replace(folder / source.name)
+        # In one step, since a running Live reloads a device that changes.
+        partial = folder / f".{DEVICE.name}.part"
+        partial.write_bytes(DEVICE.read_bytes())
+        partial.replace(folder / DEVICE.name)
     except OSError as error:
         raise StylebridgeError(
             "bad_value",

@@ -1,118 +1,86 @@
 """The device's patcher: the panel, the script, the sockets and the cords between them."""
 
-from itertools import pairwise
 from typing import Any
 
 from stylebridge.bridge.osc import protocol
-from stylebridge.max4live import SCRIPT, boxes
+from stylebridge.max4live import boxes, track_touch
+from stylebridge.max4live.amxd import DATE, MIDI_EFFECT
 from stylebridge.max4live.boxes import Box, max_object
-from stylebridge.max4live.panel import HEIGHT, TITLES, WIDTH, panel
+from stylebridge.max4live.panel import ACTIONS, HEIGHT, MAPPABLE, MENUS, PUSH_BANKS, WIDTH, panel
+from stylebridge.max4live.patch import Patch
 
 NAMED = "named"  # comes before a stored style name
-MIDI_EFFECT = b"mmmm"
-_DATE = 3_850_000_000  # seconds since 1904; fixed, so that every build is the same
-_BUTTONS = (
-    *("transfer", "another_take", "dynamics", *(f"{job}_next" for job in TITLES)),
-    *("generate", "vary", "morph", "reimagine", "classify"),
-)
+_BANK_SIZE = 8
+_LOCKS = ("lock_alto", "lock_tenor", "lock_bass")
 CLIP_SETTINGS = (
-    *("transfer_amount", "role", "dynamics_amount"),
-    *("key", "vary_amount", "morph_steps", "temperature"),
+    *("transfer_amount", "density", "role", "separate_tracks", *_LOCKS),
+    *("dynamics_amount", "swing", "key", "vary_amount", "morph_steps", "temperature"),
 )
-_VALUES = (*CLIP_SETTINGS, "live_amount", "live_bypass", "port")
-_DISPLAYS = ("status", "engine", "engine_light", "live", "live_light", "transfer", "morph")
-_STORED_STYLES = TITLES | {"drums": "Drum Touch"}
+_VALUES = (
+    *CLIP_SETTINGS,
+    *("live_amount", "live_bypass", "harmony", "track_touch", "delay", "momentary", "port", "tab"),
+)
+_DISPLAYS = ("status", "engine", "engine_light", "live", "live_light", "transfer", "morph", *_LOCKS)
+_STORED_STYLES = MENUS | {"drums": "Drum Touch"}
 
 
-class _Patch:
-    """Boxes by name, laid out in rows for whoever opens the device in Max."""
-
-    def __init__(self) -> None:
-        self.boxes = panel()
-        self.ids: dict[str, str] = {}
-        self.lines: list[dict[str, Any]] = []
-        self._top = 200.0
-
-    def row(self, *names: str, **new: Box) -> None:
-        """Place the named boxes, then the new ones, and join each to the next."""
-        self.boxes |= new
-        chain = [*names, *new]
-        for column, name in enumerate(chain):
-            if name not in self.ids:
-                self.place(name, 20.0 + 220 * column)
-        for source, destination in pairwise(chain):
-            self.join(source, destination)
-        self._top += 56
-
-    def place(self, name: str, left: float) -> None:
-        box = self.boxes[name]
-        self.ids[name] = f"obj-{len(self.ids) + 1}"
-        size = box.get("presentation_rect", [0, 0, 30.0 + 6 * len(box.get("text", "")), 22.0])[2:]
-        box |= {"id": self.ids[name], "varname": name, "patching_rect": [left, self._top, *size]}
-
-    def join(self, source: str, destination: str, outlet: int = 0) -> None:
-        ends = {"source": [self.ids[source], outlet], "destination": [self.ids[destination], 0]}
-        self.lines.append({"patchline": ends})
-
-    def tell(self, source: str, words: str, through: str = "queue") -> None:
-        """Send what a box says to the script, after some words of our own."""
-        self.row(source, **{f"{source}_words": max_object(f"prepend {words}")})
-        self.join(f"{source}_words", through)
-
-
-def _wire() -> _Patch:
-    patch = _Patch()
-    patch.row(midi_in=max_object("midiin"), midi_out=max_object("midiout"))
-
-    # One low-priority queue keeps messages in order, and lets the script change the Set.
-    saved = {"saved_object_attributes": {"filename": SCRIPT.name, "parameter_enable": 0}}
-    patch.row(queue=max_object("deferlow"), script=max_object(f"js {SCRIPT.name}") | saved)
-    patch.row(sender=max_object(f"udpsend 127.0.0.1 {protocol.DEFAULT_PORT}"))
-    patch.join("script", "sender", outlet=1)
-
+def _script(patch: Patch, name: str) -> None:
+    """One low-priority queue keeps messages in order, and lets the script change the Set."""
+    saved = {"saved_object_attributes": {"filename": name, "parameter_enable": 0}}
+    patch.row(queue="deferlow", script=max_object(f"js {name}") | saved)
+    patch.row("script", outlet=1, sender=f"udpsend 127.0.0.1 {protocol.DEFAULT_PORT}")
     # A stray packet addressed "set" would rewrite the prepend, and so could call any function.
-    patch.row(receiver=max_object("udpreceive"), no_set=max_object("route set"))
-    patch.row(packet=max_object("prepend osc"))
-    patch.join("no_set", "packet", outlet=1)
-    patch.join("packet", "queue")
+    patch.row(receiver="udpreceive", sort_packets=f"route set {track_touch.ANSWER}")
+    patch.tell("sort_packets", "osc", outlet=2)
 
-    for name in _BUTTONS:
-        patch.tell(name, f"press {name}")
+
+def _controls(patch: Patch) -> None:
+    for action in ACTIONS:
+        patch.tell(action, f"click {action}")
+    for action in MAPPABLE:
+        patch.tell(f"map_{action}", f"press {action}")
     for name in _VALUES:
         patch.tell(name, f"adjust {name}")
     for kind, title in _STORED_STYLES.items():
         patch.boxes[f"{kind}_name"] = boxes.stored_text(f"{kind}_name", f"{title} Style", "default")
         patch.tell(f"{kind}_name", f"recall {kind}")
-    for job in TITLES:
+    for job in MENUS:
         # Not queued, so that the script can tell a click from the effect of refilling the menu.
         patch.tell(f"{job}_menu", f"pick {job}", through="script")
 
-    # When Live is ready, from right to left: the saved values, then "ready", then the clock.
-    patch.row(loaded=max_object("live.thisdevice"), in_order=max_object("t b b b b"))
-    patch.row(
-        "in_order",
-        clock=max_object(f"qmetro {round(protocol.RESEND_SECONDS * 1000)}"),
-        tick=boxes.message("tick"),
-    )
-    patch.row(ready=boxes.message("ready"))
-    patch.row(repeat_value=boxes.message("outputvalue"))
+
+def _start(patch: Patch) -> None:
+    """When Live is ready, from right to left: the saved values, then "ready", then the clock."""
+    patch.row(loaded="live.thisdevice", in_order="t b b b b")
+    period = round(protocol.RESEND_SECONDS * 1000)
+    patch.row("in_order", clock=f"qmetro {period}", tick=boxes.message("tick"))
+    patch.row("in_order", outlet=1, ready=boxes.message("ready"))
+    patch.row("in_order", outlet=2, repeat_value=boxes.message("outputvalue"))
+    patch.row("in_order", outlet=3, audio="dspstate~")
+    patch.tell("audio", "adjust sample_rate", outlet=1)
     patch.join("tick", "queue")
     patch.join("ready", "queue")
-    patch.join("in_order", "ready", outlet=1)
-    patch.join("in_order", "repeat_value", outlet=2)
     for name in _VALUES:
         patch.join("repeat_value", name)
     for kind in _STORED_STYLES:
         patch.join("in_order", f"{kind}_name", outlet=3)
 
-    targets = [*_DISPLAYS, "receiver", "queue"]
-    targets += [f"{job}_menu" for job in TITLES] + [f"{kind}_name" for kind in _STORED_STYLES]
-    patch.row("script", to_box=max_object(f"route {' '.join(targets)}"))
+
+def _outputs(patch: Patch) -> None:
+    """The first word of what the script sends names where it goes."""
+    patch.row(window="thispatcher")
+    patch.row(banks="live.banks")
+    names = [*_DISPLAYS, "receiver", "queue", "window"]
+    names += [f"{job}_menu" for job in MENUS] + [f"{kind}_name" for kind in _STORED_STYLES]
+    targets = {name: [(name, 0)] for name in names}
+    targets |= {name: [target] for name, target in track_touch.SETTINGS.items()}
+    targets["mappable"] = [(f"map_{action}", 0) for action in MAPPABLE]
+    patch.row("script", to_box=f"route {' '.join(targets)}")
     for name in [name for name in patch.boxes if name not in patch.ids]:
         patch.row(name)
-    for outlet, name in enumerate(targets):
-        patch.join("to_box", name, outlet)
-    return patch
+    for outlet, ends in enumerate(targets.values()):
+        for name, inlet in ends:
+            patch.join("to_box", name, outlet, inlet)
 
 
 def _parameters(placed: list[Box]) -> dict[str, Any]:
@@ -120,7 +88,15 @@ def _parameters(placed: list[Box]) -> dict[str, Any]:
     for box in placed:
         if values := box.get("saved_attribute_attributes", {}).get("valueof"):
             table[box["id"]] = [values["parameter_longname"], values["parameter_shortname"], 0]
-    return table | {"parameterbanks": {}, "inherited_shortname": 1}
+    banks = {
+        str(index): {
+            "index": index,
+            "name": name,
+            "parameters": [*names, *["-"] * (_BANK_SIZE - len(names))],
+        }
+        for index, (name, names) in enumerate(PUSH_BANKS.items())
+    }
+    return table | {"parameterbanks": banks, "inherited_shortname": 1}
 
 
 def _project() -> dict[str, Any]:
@@ -132,8 +108,8 @@ def _project() -> dict[str, Any]:
         **dict.fromkeys(off, 0),
         "includepackages": 0,
         "amxdtype": int.from_bytes(MIDI_EFFECT),
-        "creationdate": _DATE,
-        "modificationdate": _DATE,
+        "creationdate": DATE,
+        "modificationdate": DATE,
         "viewrect": [0.0, 0.0, 300.0, 500.0],
         "contents": {"patchers": {}},
         "layout": {},
@@ -142,8 +118,13 @@ def _project() -> dict[str, Any]:
     }
 
 
-def patcher() -> dict[str, Any]:
-    patch = _wire()
+def patcher(script_name: str) -> dict[str, Any]:
+    patch = Patch(panel())
+    _script(patch, script_name)
+    _controls(patch)
+    _start(patch)
+    track_touch.wire(patch, answer_outlet=1)
+    _outputs(patch)
     placed = [patch.boxes[name] for name in patch.ids]
     return {
         "fileversion": 1,
@@ -162,7 +143,7 @@ def patcher() -> dict[str, Any]:
         "lines": patch.lines,
         "parameters": _parameters(placed),
         "dependency_cache": [
-            {"name": SCRIPT.name, "patcherrelativepath": ".", "type": "TEXT", "implicit": 1}
+            {"name": script_name, "patcherrelativepath": ".", "type": "TEXT", "implicit": 1}
         ],
         "latency": 0,
         "is_mpe": 1,

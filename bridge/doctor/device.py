@@ -6,7 +6,7 @@ from pathlib import Path
 
 from stylebridge.bridge.doctor import Finding
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.max4live import DEVICE, SCRIPT, install
+from stylebridge.max4live import DEVICE, install
 
 
 def check_device(folder: Path | None) -> Iterator[Finding]:
@@ -22,14 +22,13 @@ def check_device(folder: Path | None) -> Iterator[Finding]:
             f"{command}. To check a copy elsewhere, add --device FOLDER.",
         )
         return
-    copies = {folder / source.name: source for source in (DEVICE, SCRIPT)}
-    if not any(copy.exists() for copy in copies):
+    copy = folder / DEVICE.name
+    if not copy.is_file():
         yield Finding("note", f"It is not in {folder}. To use it in Live, run {command}.")
-    elif all(c.is_file() and c.read_bytes() == s.read_bytes() for c, s in copies.items()):
+    elif copy.read_bytes() == DEVICE.read_bytes():
         yield Finding("ok", f"It is up to date, in {folder}")
     else:
         yield Finding(
             "FAULT",
-            f"The one in {folder} is out of date or incomplete. Run {command}, then reopen "
-            "your Set.",
+            f"The one in {folder} is out of date. Run {command}, then reopen your Set.",
         )

@@ -1,11 +1,12 @@
-// Tells a musician's press from Live moving a button. Only a parameter that Live stores can be
-// mapped, and Live moves those itself when it loads a preset and when it undoes a press.
+// What each button does. A click always counts. But only a parameter that Live stores can be mapped,
+// and Live moves those itself when it loads a preset or undoes a press, so those have to be judged.
 
 var Buttons = (function () {
     var ACTIONS = {
         transfer: Jobs.transfer,
-        another_take: Takes.another,
-        dynamics: Jobs.touch,
+        another_take: Redo.press,
+        perform: Performance.perform,
+        dynamics: Performance.touch,
         generate: Generate.press,
         vary: Jobs.vary,
         morph: Morph.press,
@@ -16,14 +17,21 @@ var Buttons = (function () {
     var DOUBT_TICKS = 3; // a press may enter Live's history only when the button is let go
 
     var pressed = [];
+    var momentary = 0;
     var doubt = null;
     var inHistory = {}; // how many presses, by the state that they were made in
 
-    PROTOCOL.jobs.forEach(function (job) {
+    MENUS.forEach(function (job) {
         ACTIONS[job + "_next"] = function () {
             Menus.next(job);
         };
     });
+
+    function click(button) {
+        doubt = null;
+        Menus.followTrack();
+        ACTIONS[button]();
+    }
 
     // A real press is a new step in Live's history, which leaves nothing to redo.
     function afterUndo() {
@@ -35,13 +43,11 @@ var Buttons = (function () {
         if (!afterUndo()) {
             inHistory[state] = (inHistory[state] || 0) + 1;
         }
-        doubt = null;
-        Menus.followTrack(); // no timer does while Live's audio is off
-        ACTIONS[button]();
+        click(button);
     }
 
     function stateAt(button) {
-        return [button, Result.standing(), Object.keys(FIRST_STYLES).map(Menus.style)].join();
+        return [button, Result.newestStanding(), Object.keys(FIRST_STYLES).map(Menus.style)].join();
     }
 
     // While no clip or style is taken back, Undo and Redo can each reach only the presses made in
@@ -68,7 +74,7 @@ var Buttons = (function () {
         if (!afterUndo() && stateAt(doubt.button) === doubt.state) {
             obey(doubt.button);
         } else if (!doubt.ticks) {
-            Panel.say("Undo seems to have moved a button, so nothing was done. If you pressed it, press again.");
+            Panel.say("Undo seems to have moved a mapped button, so nothing was done. If you pressed it, press again.");
         }
     }
 
@@ -93,5 +99,18 @@ var Buttons = (function () {
         }
     }
 
-    return { press: press, tick: tick };
+    // A preset has just loaded, which may have moved any of them.
+    function forget() {
+        pressed = [];
+    }
+
+    // A key turns a button on and off by turns. A momentary controller does both in one press.
+    function setMomentary(value) {
+        if (value !== momentary) {
+            momentary = value;
+            Panel.send("mappable", ["transition", momentary ? TRANSITIONS.onRise : TRANSITIONS.onAnyChange]);
+        }
+    }
+
+    return { click: click, press: press, forget: forget, setMomentary: setMomentary, tick: tick };
 })();

@@ -2,7 +2,7 @@
 
 var Generate = (function () {
     function takesTunes(track) {
-        return LiveSet.exists(track) && LiveSet.number(track, "has_midi_input") && !Tracks.playsDrums(track);
+        return Tracks.exists(track) && LiveSet.number(track, "has_midi_input") && !Tracks.playsDrums(track);
     }
 
     // A result goes below its place, so the slot above the highlighted one lets that one be filled.
@@ -22,16 +22,23 @@ var Generate = (function () {
         var passage = { start: 0, end: 0, notes: [] };
         var options = Music.describe(blank, passage, Jobs.inventing("generate"));
         var style = Panel.title(options.style);
-        var take = Takes.begin("phrase " + style, function () {
+        var take = Takes.begin(blank, style, function () {
             generate(takesTunes(place.track) ? place : selectedPlace());
         });
+
+        function title(label) {
+            return label + " phrase";
+        }
+
         options.key = key.name;
+        options.density = Jobs.density();
         Panel.say("Sending for a new " + style + " phrase...");
         Request.run(options, {}, function (result) {
             var frame = Source.endingAt(blank, Music.toBeats(result.length));
-            var notes = Music.toLive(Request.notesOf(result), passage);
-            Panel.say(Result.clips(frame, style + " phrase" + take.suffix, [notes]) +
-                " In " + key.name + key.origin + ".");
+            passage.end = frame.markers.loop_end;
+            var made = Arrangements.deliver(frame, title(style) + take.suffix, passage, result);
+            take.arranged(made, title, key.name);
+            Panel.say(made.sentence + " In " + key.name + key.origin + ".");
         }, take.failed);
     }
 

@@ -1,4 +1,4 @@
-// The buttons that work on one clip.
+// The buttons that rewrite or classify one clip.
 
 var Jobs = (function () {
     var RUNNERS_UP = 2;
@@ -15,10 +15,10 @@ var Jobs = (function () {
 
     // A request must name a style, even for a job that ignores it.
     function optionsFor(job) {
-        return { job: job, style: Menus.style("transfer"), role: PROTOCOL.roles[Panel.settings.role] };
+        return { job: job, style: Menus.style("transfer"), role: ROLES[Panel.settings.role] };
     }
 
-    // For the jobs that write a tune. An engine of the first release refuses these options.
+    // For the jobs that write a tune.
     function inventing(job) {
         var options = optionsFor(job);
         options.temperature = Panel.settings.temperature;
@@ -26,8 +26,20 @@ var Jobs = (function () {
         return options;
     }
 
+    // The usual density is left unsaid, which an older engine also accepts.
+    function density() {
+        return Panel.settings.density === 50 ? undefined : Panel.settings.density / 100;
+    }
+
+    function arranging() {
+        var options = optionsFor("transfer");
+        options.amount = Panel.settings.transfer_amount / 100;
+        options.density = density();
+        return options;
+    }
+
     function submit(source, options, passage, done, failed) {
-        Panel.say("Sending " + Panel.brief(source.name) + " to the engine...");
+        Panel.sending(source.name);
         Request.run(options, { notes: Music.toEngine(passage) }, done, failed);
     }
 
@@ -36,23 +48,31 @@ var Jobs = (function () {
         var wish = plan();
         var passage = pitched(source, wish.title);
         var options = Music.describe(source, passage, wish.options);
-        var take = Takes.begin(source.clip + " " + wish.label, function () {
+        var take = Takes.begin(source, wish.label, function () {
             rewrite(Source.again(source), plan);
         });
-        if (options.seed === undefined) {
+
+        function title(label) {
+            return source.name + " - " + label;
+        }
+
+        if (wish.arranges) {
             options.seed = take.number - 1;
         }
+        options.summary = true;
         submit(source, options, passage, function (result) {
-            var name = source.name + " - " + wish.label + take.suffix;
-            Panel.say(Result.clips(source, name, [Music.toLive(Request.notesOf(result), passage)]) +
-                (options.key ? " In " + options.key + ", from the Set's scale." : ""));
+            var made = Arrangements.deliver(source, title(wish.label) + take.suffix, passage, result);
+            if (wish.arranges) {
+                take.arranged(made, title, options.key);
+            }
+            Panel.say(made.sentence + (options.key ? " In the Set's scale." : "") + result.heard);
         }, take.failed);
     }
 
     function transferPlan() {
-        var options = optionsFor("transfer");
-        options.amount = Panel.settings.transfer_amount / 100;
-        return { options: options, title: Panel.title(options.style), label: Panel.title(options.style) };
+        var options = arranging();
+        var label = Panel.title(options.style);
+        return { options: options, title: label, label: label, arranges: true };
     }
 
     function reimaginePlan() {
@@ -66,22 +86,6 @@ var Jobs = (function () {
         var options = inventing("vary");
         options.amount = Panel.settings.vary_amount / 100;
         return { options: options, title: "Vary", label: "Variation" };
-    }
-
-    // The clip's own track decides between the drummer and the pianist, wherever the device is.
-    function touch(source) {
-        var passage = Music.whole(source);
-        var options = Music.describe(source, passage, {
-            job: "dynamics",
-            style: Menus.style(source.drums ? "drums" : "dynamics"),
-            amount: Panel.settings.dynamics_amount / 100
-        });
-        submit(source, options, passage, function (result) {
-            var name = source.name + " - " + Panel.title(options.style) + " touch";
-            Panel.say(Result.touch(source, name, passage.notes, result.values));
-        }, function (sentence) {
-            Panel.say(source.drums && !Menus.hasDrums() ? "The engine has no drum styles. " + Engine.UPDATE : sentence);
-        });
     }
 
     function classify(source) {
@@ -98,21 +102,14 @@ var Jobs = (function () {
         }, Panel.say);
     }
 
-    function onSelection(job, plan) {
-        return function () {
-            Selection.withClip(function (clip) {
-                job(Source.read(clip), plan);
-            });
-        };
-    }
-
     return {
         pitched: pitched,
         inventing: inventing,
-        transfer: onSelection(rewrite, transferPlan),
-        reimagine: onSelection(rewrite, reimaginePlan),
-        vary: onSelection(rewrite, varyPlan),
-        touch: onSelection(touch),
-        classify: onSelection(classify)
+        density: density,
+        arranging: arranging,
+        transfer: Selection.onSource(rewrite, transferPlan),
+        reimagine: Selection.onSource(rewrite, reimaginePlan),
+        vary: Selection.onSource(rewrite, varyPlan),
+        classify: Selection.onSource(classify)
     };
 })();

@@ -1,15 +1,32 @@
-// The key of a request, from the Set's scale or the Key menu. The engine knows major and minor.
+// The key of a request, from the Set's scale or the Key menu. The engine knows the church modes.
 
 var Keys = (function () {
     var SCALE_FIT = 0.8; // leaves room for leading notes and passing notes
-    var PLAIN_SCALES = ["0,2,4,5,7,9,11", "0,2,3,5,7,8,10"];
+    var MODES = {
+        "0,2,4,5,7,9,11": "major",
+        "0,2,3,5,7,9,10": "dorian",
+        "0,1,3,5,7,8,10": "phrygian",
+        "0,2,4,6,7,9,11": "lydian",
+        "0,2,4,5,7,9,10": "mixolydian",
+        "0,2,3,5,7,8,10": "minor",
+        "0,1,3,5,6,8,10": "locrian"
+    };
 
     function holds(scale, interval) {
         return scale.intervals.indexOf(interval) >= 0;
     }
 
+    function modeOf(scale) {
+        return MODES[scale.intervals.join()];
+    }
+
+    // Any other scale counts as major or minor by its third.
     function nameOf(scale) {
-        return TONICS[scale.root] + (holds(scale, 3) && !holds(scale, 4) ? " minor" : " major");
+        return TONICS[scale.root] + " " + (modeOf(scale) || (holds(scale, 3) && !holds(scale, 4) ? "minor" : "major"));
+    }
+
+    function suggestsKey(scale) {
+        return modeOf(scale) || (holds(scale, 7) && holds(scale, 3) !== holds(scale, 4));
     }
 
     function startsOrEndsOnA(notes) {
@@ -23,7 +40,7 @@ var Keys = (function () {
     // A scale counts only if the notes keep to it. Live 12 starts a Set in C major whatever the
     // user goes on to play, so that one gives way at any sign of a neighbouring key.
     function ofNotes(scale, notes) {
-        if (!scale || !notes.length || !holds(scale, 7) || holds(scale, 3) === holds(scale, 4)) {
+        if (!scale || !notes.length || !suggestsKey(scale)) {
             return undefined;
         }
         var inside = notes.filter(function (note) {
@@ -43,9 +60,13 @@ var Keys = (function () {
         if (!scale) {
             return { name: KEYS[0], origin: ", since the Set has no scale on" };
         }
-        var plain = PLAIN_SCALES.indexOf(scale.intervals.join()) >= 0;
-        return { name: nameOf(scale), origin: (plain ? ", from" : ", the nearest to") + " the Set's scale" };
+        return { name: nameOf(scale), origin: (modeOf(scale) ? ", from" : ", the nearest to") + " the Set's scale" };
     }
 
-    return { ofNotes: ofNotes, chosen: chosen };
+    // For notes that are yet to be played. C major may be no more than Live's default.
+    function ofPlaying(scale) {
+        return scale && suggestsKey(scale) && nameOf(scale) !== "C major" ? nameOf(scale) : "auto";
+    }
+
+    return { ofPlaying: ofPlaying, ofNotes: ofNotes, chosen: chosen };
 })();

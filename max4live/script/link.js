@@ -20,6 +20,7 @@ var Link = (function () {
     function moveReplyPort() {
         replyPort = FIRST_PORT + draw(PORTS);
         Panel.send("receiver", ["port", replyPort]);
+        Panel.send("touch_port", [replyPort]);
     }
 
     function reset(deviceId, enginePort) {
@@ -97,9 +98,10 @@ var Link = (function () {
         tell(question.failed, failure);
     }
 
+    // An older engine's reply may lack the last fields.
     function hear(address, atoms) {
         var shape = PROTOCOL.replies.hasOwnProperty(address) && PROTOCOL.replies[address];
-        if (!shape || atoms.length < shape.fields.length) {
+        if (!shape) {
             return;
         }
         var reply = { rows: atoms.slice(shape.fields.length) };

@@ -1,8 +1,10 @@
-// Live play runs in the engine, between its MIDI ports. The device steers it and shows its state.
+// Steers the engine's live play, for its MIDI ports and for this track, and shows its state.
 
 var LivePlay = (function () {
-    var settings = { amount: 1, bypass: 0 };
+    var settings = { amount: 1, bypass: 0, harmony: "off", key: "auto" };
     var touched = false;
+    var harmonySettings = {}; // those that this device has set
+    var refused = false; // an older engine has no harmony
     var connected = false;
     var unconfirmed = {};
     var question = null;
@@ -12,24 +14,51 @@ var LivePlay = (function () {
         Panel.show("live", "set", sentence);
     }
 
-    function report(status) {
-        if (question === null) {
-            Menus.follow("live", String(status.style));
+    function showTrack(track, touch) {
+        if (track.late) {
+            show(false, "The engine did not answer within " + track.delay + " ms, so the last note kept " +
+                "its own velocity. If that goes on, raise Delay on the Setup tab.");
+        } else {
+            show(track.late === false, "This track's notes wait " + track.delay + " ms for the engine. " + touch + ".");
         }
-        var state = status.bypass
-            ? "Bypassed"
-            : Panel.title(String(status.style)) + " at " + Math.round(status.amount * 100) + " %";
-        if (status.midi !== "open") {
+    }
+
+    function showPorts(status, touch) {
+        var harmony = settings.harmony !== "off";
+        if (status.midi === "open" && status.arriving) {
+            show(true, "Notes are arriving. " + touch +
+                (harmony && !status.bypass ? ", with " + Panel.title(settings.harmony) + " harmony." : "."));
+        } else if (!harmony && status.midi !== "feedback") {
+            show(false, "Turn on Touch this track, and play. \nHarmony goes through the engine's MIDI ports. " +
+                "Choose one to see how to route them.");
+        } else if (status.midi !== "open") {
             show(false, String(status.sentence));
-        } else if (status.arriving) {
-            show(true, "Notes are arriving. " + state + ".");
         } else {
             show(false, [
-                "No notes arriving. To route them:",
+                "No notes reach the engine's ports. To route them:",
                 "1. MIDI settings: turn on Track for both ports.",
                 "2. Keyboard track: from your keys only, to " + status.input + ".",
                 "3. Instrument track: Monitor In, from " + status.output + "."
             ].join(" \n"));
+        }
+    }
+
+    // Harmony needs the ports, so its routing is shown even while this track is styled.
+    function report(status) {
+        if (question === null) {
+            Menus.follow("live", String(status.style));
+        }
+        var touch = status.bypass
+            ? "Bypassed"
+            : Panel.title(String(status.style)) + " at " + Math.round(status.amount * 100) + " %";
+        var track = TrackTouch.state();
+        if (track.on && settings.harmony === "off") {
+            showTrack(track, touch);
+        } else {
+            showPorts(status, touch);
+        }
+        if (settings.harmony !== "off" && !refused) {
+            change("key", Keys.ofPlaying(Source.scale(LiveSet.find("live_set"))));
         }
     }
 
@@ -42,9 +71,15 @@ var LivePlay = (function () {
             report(status);
         }, function (failure) {
             question = null;
-            if (failure.code === "unknown_style") {
+            if (failure.code === "unknown_style" && unconfirmed.style) {
                 Panel.say(String(failure.sentence));
                 delete unconfirmed.style;
+                send();
+            } else if (failure.code !== "silence" && (unconfirmed.harmony || unconfirmed.key)) {
+                Panel.say(Request.explain(failure));
+                refused = true;
+                delete unconfirmed.harmony;
+                delete unconfirmed.key;
                 send();
             }
         });
@@ -56,7 +91,11 @@ var LivePlay = (function () {
         }
         settings[name] = value;
         unconfirmed[name] = value;
-        touched = true;
+        if (name === "harmony" || name === "key") {
+            harmonySettings[name] = value;
+        } else {
+            touched = true;
+        }
         if (connected) {
             send();
         }
@@ -69,6 +108,9 @@ var LivePlay = (function () {
         unconfirmed = touched
             ? { style: settings.style, amount: settings.amount, bypass: settings.bypass }
             : {};
+        unconfirmed.harmony = harmonySettings.harmony;
+        unconfirmed.key = harmonySettings.key;
+        refused = false;
         send();
     }
 
@@ -76,7 +118,7 @@ var LivePlay = (function () {
         connected = false;
         Link.forget(question);
         question = null;
-        show(false, "Live play needs the engine.");
+        show(false, "Live play needs the engine." + (TrackTouch.state().on ? " Notes pass as they are played." : ""));
     }
 
     return { change: change, report: report, found: found, lost: lost };

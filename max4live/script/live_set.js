@@ -1,4 +1,6 @@
 // The Live Set, by object id, with the LiveAPI's quirks kept in. Id 0 is no object.
+// Live prints an error for the id of a deleted object, so one that was kept from an earlier moment
+// is first looked for among its parent's children: see Tracks.exists and Source.standing.
 
 var LiveSet = (function () {
     var BATCH_NOTES = 100; // as text, well inside the 32,767 characters of a Max symbol
@@ -20,8 +22,8 @@ var LiveSet = (function () {
         return toId(cursor.id);
     }
 
-    // A bad id can leave the cursor where it was, and a deleted object can keep its id.
-    function exists(id) {
+    // Older versions of Live name a clip on a take lane, but give it no path.
+    function reachable(id) {
         if (!id) {
             return false;
         }
@@ -30,7 +32,7 @@ var LiveSet = (function () {
     }
 
     function at(id) {
-        if (!exists(id)) {
+        if (!reachable(id)) {
             throw new Refusal("The Set changed while the device was working. Press again.");
         }
         return cursor;
@@ -44,6 +46,10 @@ var LiveSet = (function () {
         return Number(list(id, property)[0]);
     }
 
+    function name(id) {
+        return list(id, "name").join(" ");
+    }
+
     // Children come as ["id", 3, "id", 7].
     function children(id, property) {
         var atoms = list(id, property);
@@ -54,6 +60,13 @@ var LiveSet = (function () {
 
     function child(id, property) {
         return children(id, property)[0] || 0;
+    }
+
+    // What a call has made, from its parent's children before and after.
+    function added(before, after) {
+        return after.filter(function (id) {
+            return before.indexOf(id) < 0;
+        })[0] || 0;
     }
 
     // Asking for a property that this version of Live lacks prints an error.
@@ -84,6 +97,10 @@ var LiveSet = (function () {
             notesBetween(clip, -FAR_BEATS, 2 * FAR_BEATS);
     }
 
+    function selectedNotes(clip) {
+        return parseNotes(at(clip).call("get_selected_notes_extended")) || [];
+    }
+
     // A failed call is silent, so `count` says how many of the notes read back are as wanted.
     // The older JavaScript engine takes notes as JSON text; the newer is known to take an object.
     function writeNotes(clip, method, notes, count) {
@@ -100,14 +117,17 @@ var LiveSet = (function () {
 
     return {
         find: find,
-        exists: exists,
+        reachable: reachable,
         at: at,
         list: list,
         number: number,
+        name: name,
         children: children,
         child: child,
+        added: added,
         has: has,
         readNotes: readNotes,
+        selectedNotes: selectedNotes,
         writeNotes: writeNotes
     };
 })();

@@ -13,7 +13,9 @@ function ready() {
         Link.reset(LiveSet.find("this_device"), enginePort);
         started = true;
         Engine.start();
+        TrackTouch.start();
         Morph.forget();
+        Buttons.forget();
         Menus.followTrack();
     });
 }
@@ -22,6 +24,7 @@ function tick() {
     if (started) {
         Link.tick();
         Engine.tick();
+        TrackTouch.tick();
         Panel.reporting(Menus.tick);
         Panel.reporting(Buttons.tick);
     }
@@ -29,6 +32,18 @@ function tick() {
 
 function osc(address) {
     Link.hear(address, arrayfromargs(arguments).slice(1));
+}
+
+function answered(inTime) {
+    TrackTouch.answered(inTime);
+}
+
+function click(button) {
+    if (started) {
+        Panel.reporting(function () {
+            Buttons.click(button);
+        });
+    }
 }
 
 function press(button) {
@@ -52,12 +67,23 @@ function recall(kind, marker, name) {
 }
 
 function adjust(control, value) {
-    if (control === "live_amount") {
+    if (Panel.settings.hasOwnProperty(control)) {
+        Panel.settings[control] = value;
+    } else if (control === "live_amount") {
         LivePlay.change("amount", value / 100);
     } else if (control === "live_bypass") {
         LivePlay.change("bypass", value ? 1 : 0);
+    } else if (control === "harmony") {
+        LivePlay.change("harmony", HARMONIES[value]);
+    } else if (control === "momentary") {
+        Buttons.setMomentary(value);
+    } else if (control === "tab") {
+        Tabs.open(value);
+        if (started && Tabs.shows("dynamics_menu")) {
+            Panel.reporting(Menus.followTrack);
+        }
     } else if (control !== "port") {
-        Panel.settings[control] = value;
+        TrackTouch.adjust(control, value);
     } else if (Math.round(value) !== enginePort) {
         enginePort = Math.round(value);
         if (started) {

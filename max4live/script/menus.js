@@ -10,6 +10,7 @@ var Menus = (function () {
     var menus = {};
     var listed = {}; // by the engine, for each job
     var onDrumRack = false;
+    var devices = ""; // of the track, when its racks were last searched
     var drawing = false;
     var ticks = 0;
 
@@ -21,7 +22,7 @@ var Menus = (function () {
             inForce: null // live play only: a script or another device may have changed it
         };
     });
-    PROTOCOL.jobs.forEach(function (job) {
+    MENUS.forEach(function (job) {
         menus[job] = { items: FIRST_STYLES[job], labels: FIRST_STYLES[job].map(Panel.title).join() };
     });
 
@@ -109,16 +110,21 @@ var Menus = (function () {
 
     function followTrack() {
         var track = Tracks.own();
+        devices = track ? LiveSet.children(track, "devices").join() : "";
         if (track && Tracks.playsDrums(track) !== onDrumRack) {
             onDrumRack = !onDrumRack;
             draw("dynamics");
         }
     }
 
+    // Racks are searched only when the track's own devices have changed, and the menu is on show.
     function tick() {
         ticks += 1;
-        if (ticks % TRACK_TICKS === 0) {
-            followTrack();
+        if (ticks % TRACK_TICKS === 0 && Tabs.shows("dynamics_menu")) {
+            var track = Tracks.own();
+            if (track && LiveSet.children(track, "devices").join() !== devices) {
+                followTrack();
+            }
         }
     }
 
@@ -145,7 +151,7 @@ var Menus = (function () {
     }
 
     function refresh() {
-        PROTOCOL.jobs.forEach(function (job) {
+        MENUS.forEach(function (job) {
             ask(job);
         });
     }

@@ -21,7 +21,7 @@ var Morph = (function () {
         var parts = { notes: Music.toEngine(passage), target: Music.toEngine(goal) };
         var count = Panel.settings.morph_steps + 1;
         var steps = [];
-        var take = Takes.begin(source.clip + " to " + target.clip, function () {
+        var take = Takes.begin(source, "to " + target.clip, function () {
             morph(Source.again(source), Source.again(target));
         });
 
@@ -29,14 +29,14 @@ var Morph = (function () {
             var frame = length > options.length
                 ? Source.endingAt(source, passage.start + Music.toBeats(length))
                 : source;
-            Panel.say(Result.clips(frame, source.name + " to " + target.name + take.suffix, steps));
+            Panel.say(Result.clips(frame, source.name + " to " + target.name + take.suffix, steps).sentence);
         }
 
         function step() {
             options.amount = (steps.length + 1) / (count + 1);
             Panel.say("Sending for step " + (steps.length + 1) + " of " + count + "...");
             Request.run(options, parts, function (result) {
-                if (steps.push(Music.toLive(Request.notesOf(result), passage)) < count) {
+                if (steps.push(Music.withoutVoices(Music.merge(Request.notesOf(result), passage))) < count) {
                     step();
                 } else {
                     deliver(result.length);

@@ -16,6 +16,15 @@ var Music = (function () {
         return note.start_time + note.duration;
     }
 
+    // Thirds of a beat do not add up exactly, so notes that touch could overlap.
+    function endBefore(note, time) {
+        note.duration = Math.max(time - note.start_time - GAP_BEATS, GAP_BEATS);
+    }
+
+    function barTicks(source) {
+        return toTicks(source.numerator * 4 / source.denominator);
+    }
+
     function velocityOf(note) {
         return Math.min(Math.max(Math.round(note.velocity), 1), 127);
     }
@@ -63,7 +72,7 @@ var Music = (function () {
             throw new Refusal("That clip is past the limit of " + PROTOCOL.maxNotes + " notes or " +
                 PROTOCOL.maxBeats + " beats. Split it.");
         }
-        var bar = toTicks(source.numerator * 4 / source.denominator);
+        var bar = barTicks(source);
         options.tempo = source.tempo;
         options.metre = source.numerator + "/" + source.denominator;
         options.key = Keys.ofNotes(source.scale, passage.notes);
@@ -83,7 +92,7 @@ var Music = (function () {
                 start: start,
                 length: Math.max(end - start, 1),
                 velocity: velocityOf(note),
-                voice: 0
+                voice: note.voice || 0
             };
         });
     }
@@ -98,44 +107,60 @@ var Music = (function () {
             var last = resolved[resolved.length - 1];
             var end = note.start + Math.max(note.length, 1);
             var overlaps = last && last.pitch === note.pitch && last.end > note.start;
+            var part = { voice: note.voice, duration: toBeats(end - note.start) };
             if (overlaps) {
                 end = Math.max(end, last.end);
             }
             if (overlaps && last.start === note.start) {
                 last.end = end;
+                last.voices.push(part);
                 last.velocity = Math.max(last.velocity, note.velocity);
                 return;
             }
             if (overlaps) {
                 last.end = note.start;
             }
-            resolved.push({ pitch: note.pitch, start: note.start, end: end, velocity: note.velocity });
+            resolved.push({ pitch: note.pitch, start: note.start, end: end, velocity: note.velocity, voices: [part] });
         });
         return resolved;
     }
 
-    function toLive(notes, passage) {
+    // Live's notes, each with the `voices` that strike it.
+    function merge(notes, passage) {
         var resolved = resolveUnisons(notes);
         return resolved.map(function (note, index) {
             var next = resolved[index + 1];
-            // Thirds of a beat do not add up exactly, so notes that touch could overlap.
-            var touches = next && next.pitch === note.pitch && next.start === note.end;
-            return {
+            var merged = {
                 pitch: note.pitch,
                 start_time: passage.start + toBeats(note.start),
-                duration: toBeats(note.end - note.start) - (touches ? GAP_BEATS : 0),
-                velocity: note.velocity
+                duration: toBeats(note.end - note.start),
+                velocity: note.velocity,
+                voices: note.voices
             };
+            if (next && next.pitch === note.pitch && next.start === note.end) {
+                endBefore(merged, passage.start + toBeats(next.start));
+            }
+            return merged;
+        });
+    }
+
+    function withoutVoices(notes) {
+        return notes.map(function (note) {
+            return { pitch: note.pitch, start_time: note.start_time, duration: note.duration, velocity: note.velocity };
         });
     }
 
     return {
+        toTicks: toTicks,
         toBeats: toBeats,
+        endOf: endOf,
+        endBefore: endBefore,
+        barTicks: barTicks,
         played: played,
         whole: whole,
         describe: describe,
         toEngine: toEngine,
-        toLive: toLive,
-        velocityOf: velocityOf
+        merge: merge,
+        withoutVoices: withoutVoices
     };
 })();

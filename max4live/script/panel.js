@@ -5,6 +5,8 @@ function Refusal(sentence) {
 }
 
 var Panel = (function () {
+    var STATUS_LETTERS = 260; // about three lines
+
     var shown = {};
     var deferred = [];
 
@@ -27,7 +29,12 @@ var Panel = (function () {
     }
 
     function say(sentence) {
-        show("status", "set", sentence);
+        var fits = sentence.length <= STATUS_LETTERS;
+        show("status", "set", fits ? sentence : sentence.slice(0, STATUS_LETTERS - 3) + "...");
+    }
+
+    function sending(name) {
+        say("Sending " + brief(name) + " to the engine...");
     }
 
     // Whatever goes wrong in `action` reaches the status line, and the next press starts afresh.
@@ -68,6 +75,7 @@ var Panel = (function () {
         show: show,
         label: label,
         say: say,
+        sending: sending,
         reporting: reporting,
         later: later,
         resume: resume,

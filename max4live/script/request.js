@@ -1,8 +1,8 @@
 // One job on the engine: open, send the notes, run, fetch the result, close.
 
 var Request = (function () {
-    // The first release speaks this version of the protocol, but has only transfer and dynamics.
-    var UNKNOWN_TO_FIRST_RELEASE = /is not a job|There is no option/;
+    // Earlier releases speak this version of the protocol, but lack some jobs and options.
+    var UNKNOWN_TO_ENGINE = /is not a job|There is no (option|address)/;
 
     function explain(failure) {
         if (failure.code === "silence") {
@@ -11,7 +11,7 @@ var Request = (function () {
         if (failure.code === "unknown_ticket") {
             return "The engine restarted or dropped the request, so no clip was made. Press again.";
         }
-        if (/^bad_/.test(failure.code) && UNKNOWN_TO_FIRST_RELEASE.test(failure.sentence)) {
+        if (/^bad_/.test(failure.code) && UNKNOWN_TO_ENGINE.test(failure.sentence)) {
             return "The engine is older than this device, and cannot do that. " + Engine.UPDATE;
         }
         return String(failure.sentence);
@@ -44,24 +44,26 @@ var Request = (function () {
         advance();
     }
 
-    function toRow(note) {
-        return PROTOCOL.noteColumns.map(function (column) {
-            return note[column];
-        });
+    function toAtoms(chunk) {
+        return flatten(chunk.rows.map(function (row) {
+            return PROTOCOL.requests[chunk.message].columns.map(function (column) {
+                return row[column];
+            });
+        }));
     }
 
     function toChunks(parts) {
         var chunks = [];
         Object.keys(parts).forEach(function (message) {
             for (var first = 0; first < parts[message].length; first += PROTOCOL.chunkRows) {
-                chunks.push({ message: message, notes: parts[message].slice(first, first + PROTOCOL.chunkRows) });
+                chunks.push({ message: message, rows: parts[message].slice(first, first + PROTOCOL.chunkRows) });
             }
         });
         return chunks;
     }
 
-    // `parts` may hold `notes` and `target`, with the protocol's columns. `done` gets the result's
-    // `length`, its `names`, and its `values` in one list.
+    // `parts` may hold `notes`, `tracks` and `target`, with the protocol's columns. `done` gets the
+    // result's `length`, its `names`, its `values` in one list, and if `options.summary`, what was `heard`.
     function run(options, parts, done, failed) {
         var id = Link.newId();
         var uploads = toChunks(parts);
@@ -83,19 +85,33 @@ var Request = (function () {
         }
 
         function upload(index, next) {
-            ask(uploads[index].message, { index: index, rows: flatten(uploads[index].notes.map(toRow)) }, next);
+            ask(uploads[index].message, { index: index, rows: toAtoms(uploads[index]) }, next);
         }
 
         function download(result) {
             var chunks = [];
+
+            function finish(summary) {
+                close();
+                done({
+                    length: result.length,
+                    names: result.rows.map(String),
+                    values: flatten(chunks),
+                    heard: summary.text ? " " + summary.text : ""
+                });
+            }
+
             eachChunk(result.chunks, function (index, next) {
                 ask("fetch", { index: index }, function (chunk) {
                     chunks[index] = chunk.rows;
                     next();
                 });
             }, function () {
-                close();
-                done({ length: result.length, names: result.rows.map(String), values: flatten(chunks) });
+                if (options.summary && PROTOCOL.requests.summary) {
+                    Link.ask("summary", { id: id, ticket: ticket }, finish, finish); // the clip matters more
+                } else {
+                    finish({});
+                }
             });
         }
 
@@ -112,7 +128,7 @@ var Request = (function () {
     }
 
     function notesOf(result) {
-        var columns = PROTOCOL.noteColumns;
+        var columns = PROTOCOL.requests.notes.columns;
         var notes = [];
         result.values.forEach(function (value, index) {
             if (index % columns.length === 0) {
@@ -123,5 +139,5 @@ var Request = (function () {
         return notes;
     }
 
-    return { run: run, notesOf: notesOf };
+    return { explain: explain, run: run, notesOf: notesOf };
 })();

@@ -21,8 +21,8 @@ var Selection = (function () {
 
     function inArrangement() {
         var clip = viewed("detail_clip");
-        if (clip && !LiveSet.exists(clip)) {
-            throw new Refusal("Live keeps that clip from devices. If it is on a take lane, copy it to the main lane.");
+        if (clip && !LiveSet.reachable(clip)) {
+            return clip;
         }
         return clip && Source.locate(clip).track === viewed("selected_track") ? clip : 0;
     }
@@ -42,14 +42,8 @@ var Selection = (function () {
         });
     }
 
-    function withClip(action) {
-        function use(clip) {
-            if (!clip) {
-                throw new Refusal("No clip is selected. Click a MIDI clip, then press again.");
-            }
-            action(clip);
-        }
-
+    // `use` gets 0 if none is selected.
+    function withAnyClip(use) {
         if (LiveSet.list(LiveSet.find("live_app view"), "focused_document_view")[0] === "Session") {
             use(inSession());
         } else if (isVisible("Detail/Clip")) {
@@ -59,5 +53,26 @@ var Selection = (function () {
         }
     }
 
-    return { viewed: viewed, withClip: withClip };
+    function withClip(action) {
+        withAnyClip(function (clip) {
+            if (!clip) {
+                throw new Refusal("No clip is selected. Click a MIDI clip, then press again.");
+            }
+            if (!LiveSet.reachable(clip)) {
+                throw new Refusal("Live keeps that clip from devices. If it is on a take lane, copy it to the main lane.");
+            }
+            action(clip);
+        });
+    }
+
+    // A button's action, from a job on a source.
+    function onSource(job, plan) {
+        return function () {
+            withClip(function (clip) {
+                job(Source.read(clip), plan);
+            });
+        };
+    }
+
+    return { viewed: viewed, withAnyClip: withAnyClip, withClip: withClip, onSource: onSource };
 })();

@@ -10,17 +10,23 @@ var Slots = (function () {
         return LiveSet.children(track, "clip_slots");
     }
 
-    function firstRow(place, count) {
-        var slots = of(place.track);
-        var below = slots.indexOf(place.slot) + 1;
-        for (var step = 0; step < slots.length; step++) {
-            var first = (below + step) % slots.length;
-            var row = slots.slice(first, first + count);
-            if (row.length === count && row.every(isFree)) {
-                return row;
+    function firstFreeScene(place, tracks, count) {
+        var columns = tracks.map(of);
+        var scenes = columns[0].length;
+        var below = of(place.track).indexOf(place.slot) + 1;
+
+        function fits(first) {
+            return first + count <= scenes && columns.every(function (slots) {
+                return slots.slice(first, first + count).every(isFree);
+            });
+        }
+
+        for (var step = 0; step < scenes; step++) {
+            if (fits((below + step) % scenes)) {
+                return (below + step) % scenes;
             }
         }
-        return null;
+        return -1;
     }
 
     function addScene(track) {
@@ -29,29 +35,39 @@ var Slots = (function () {
         return of(track).length > before;
     }
 
-    // `count` of them, one under the other.
-    function free(place, count) {
-        if (!LiveSet.exists(place.track)) {
-            throw new Refusal("The track was deleted, so no clip was made.");
+    // The first of `count` scenes in a row that are empty on all of `tracks`.
+    function freeScene(place, tracks, count) {
+        var first = firstFreeScene(place, tracks, count);
+        for (var added = 0; first < 0 && added < count && addScene(place.track); added++) {
+            first = firstFreeScene(place, tracks, count);
         }
-        if (LiveSet.number(place.track, "is_frozen")) {
-            throw new Refusal("The track is frozen. Unfreeze it, then press again.");
-        }
-        var row = firstRow(place, count);
-        for (var added = 0; !row && added < count && addScene(place.track); added++) {
-            row = firstRow(place, count);
-        }
-        if (!row) {
+        if (first < 0) {
             throw new Refusal("The track is full and Live cannot add a scene. Empty " +
                 (count > 1 ? count + " slots in a row" : "a slot") + ", then press again.");
         }
-        return row;
+        return first;
     }
 
-    function scenes(track, row) {
-        var first = of(track).indexOf(row[0]) + 1;
-        return row.length > 1 ? "scenes " + first + " to " + (first + row.length - 1) : "scene " + first;
+    function placeAt(track, scene) {
+        return { track: track, slot: of(track)[scene], scene: scene };
     }
 
-    return { free: free, scenes: scenes };
+    function below(place, count) {
+        var first = freeScene(place, [place.track], count);
+        var places = [];
+        while (places.length < count) {
+            places.push(placeAt(place.track, first + places.length));
+        }
+        return places;
+    }
+
+    // The scene is empty on the source's track too, so that launching it plays the voices alone.
+    function beside(place, tracks) {
+        var scene = freeScene(place, tracks.concat(place.track), 1);
+        return tracks.map(function (track) {
+            return placeAt(track, scene);
+        });
+    }
+
+    return { below: below, beside: beside };
 })();

@@ -1,18 +1,33 @@
 // Reads a clip, and what the Set says about it. Never writes.
 
 var Source = (function () {
-    function nameOf(id) {
-        return LiveSet.list(id, "name").join(" ");
-    }
-
-    // The clip's track, and its slot if it is in Session View. A take lane can lie between.
+    // The clip's track, and its slot or its time in the Arrangement. A take lane can lie between.
     function locate(clip) {
         var parent = LiveSet.child(clip, "canonical_parent");
         var type = LiveSet.at(parent).type;
-        return {
-            slot: type === "ClipSlot" ? parent : 0,
-            track: type === "Track" ? parent : LiveSet.child(parent, "canonical_parent")
-        };
+        var track = type === "Track" ? parent : LiveSet.child(parent, "canonical_parent");
+        if (type === "ClipSlot") {
+            return { track: track, slot: parent };
+        }
+        return { track: track, slot: 0, start: LiveSet.number(clip, "start_time"), end: LiveSet.number(clip, "end_time") };
+    }
+
+    // Whether a clip is still on the track of its place.
+    function standing(source) {
+        var track = source.place.track;
+        if (!source.clip || !Tracks.exists(track)) {
+            return false;
+        }
+        if (source.place.slot) {
+            var slots = LiveSet.children(track, "clip_slots");
+            var index = Math.max(slots.indexOf(source.place.slot), 0);
+            return slots.slice(index).concat(slots.slice(0, index)).some(function (slot) {
+                return LiveSet.child(slot, "clip") === source.clip;
+            });
+        }
+        return [track].concat(Lanes.of(track) || []).some(function (lane) {
+            return LiveSet.children(lane, "arrangement_clips").indexOf(source.clip) >= 0;
+        });
     }
 
     function scale(song) {
@@ -50,9 +65,8 @@ var Source = (function () {
         return {
             clip: clip,
             place: place,
-            name: nameOf(clip) || nameOf(place.track),
+            name: LiveSet.name(clip) || LiveSet.name(place.track),
             color: LiveSet.number(clip, "color"),
-            groove: LiveSet.number(clip, "has_groove") ? LiveSet.child(clip, "groove") : 0,
             numerator: LiveSet.number(clip, "signature_numerator"),
             denominator: LiveSet.number(clip, "signature_denominator"),
             markers: markers(clip),
@@ -65,7 +79,7 @@ var Source = (function () {
 
     // With any edits made since, or as it was if it has been deleted.
     function again(source) {
-        return LiveSet.exists(source.clip) ? read(source.clip) : source;
+        return standing(source) ? read(source.clip) : source;
     }
 
     // What stands in for a source when there is none: an empty loop in the Set's metre.
@@ -85,6 +99,7 @@ var Source = (function () {
     function endingAt(source, end) {
         var longer = Object.create(source);
         longer.markers = JSON.parse(JSON.stringify(source.markers));
+        longer.addedBeats = end - source.markers.loop_end;
         longer.markers.loop_end = end;
         longer.markers.end_marker = Math.max(source.markers.end_marker, end);
         return longer;
@@ -96,7 +111,8 @@ var Source = (function () {
         blank: blank,
         endingAt: endingAt,
         locate: locate,
-        markers: markers,
-        nameOf: nameOf
+        scale: scale,
+        standing: standing,
+        markers: markers
     };
 })();

@@ -1,22 +1,38 @@
-// Numbers the takes, gives them their seeds, and knows what Another take repeats.
+// Numbers the takes, gives them their seeds, and knows what the last one was.
 
 var Takes = (function () {
     var SEEDS = 1 << 24; // exact even as float32
 
     var counts = {};
-    var repeat = null;
+    var last = null;
+    var arrangement = null;
     var seed = null;
 
-    // Takes of one `series` are numbered together, and a failed one gives its number back.
-    function begin(series, again) {
+    // Takes of one source and label are numbered together, and a failed one gives its number back.
+    function begin(source, label, again) {
+        var series = source.clip + " " + label;
         var number = counts[series] = (counts[series] || 0) + 1;
-        repeat = again;
+        var before = arrangement;
+        last = again;
+        arrangement = null;
         return {
             number: number,
             suffix: number > 1 ? " " + number : "",
+            // `title` names a take of it from the style's label.
+            arranged: function (made, title, key, bars) {
+                made.again = again;
+                made.title = title;
+                made.key = key;
+                made.bars = bars;
+                Arrangements.remember(made);
+                arrangement = made;
+            },
             failed: function (sentence) {
                 if (counts[series] === number) {
                     counts[series] -= 1;
+                }
+                if (before && before.again === last) {
+                    arrangement = before;
                 }
                 Panel.say(sentence);
             }
@@ -30,13 +46,18 @@ var Takes = (function () {
         return seed;
     }
 
-    function another() {
-        if (!repeat) {
+    function repeat() {
+        if (!last) {
             throw new Refusal("There is no take yet. Select a clip and press to " +
                 Panel.title(Menus.style("transfer")) + " first.");
         }
-        repeat();
+        last();
     }
 
-    return { begin: begin, newSeed: newSeed, another: another };
+    // If the last take was one.
+    function latestArrangement() {
+        return arrangement;
+    }
+
+    return { begin: begin, newSeed: newSeed, repeat: repeat, latestArrangement: latestArrangement };
 })();

@@ -4,23 +4,22 @@ Places and sizes are the file's, and the words are those that its script shows o
 answered. Shapes, colours and the font only resemble Live's.
 """
 
-import json
 import math
 import textwrap
 from html import escape
 from pathlib import Path
 
 from scripted_engine import ScriptedEngine
-from simulated_live import Live
+from simulated_live import Live, read_patcher
 
 from stylebridge.bridge.osc.protocol import DEFAULT_PORT
 from stylebridge.max4live import DEVICE
-from stylebridge.max4live.boxes import PERCENT
+from stylebridge.max4live.boxes import MILLISECONDS, PERCENT
 
 PICTURE = Path(__file__).parents[2] / "docs" / "device.svg"
 FACE, CONTROL, INK, EDGE, LIT, ARC = "#b4b4b4", "#d9d9d9", "#111", "#505050", "#ffb532", "#2ab5d6"
 LETTER_WIDTH = 4.7  # on average, at 10 points
-TITLE_BAR, CAPTION = 18, 18
+TITLE_BAR, CAPTION, GAP = 18, 18, 8
 
 
 def lines_of(text, width):
@@ -79,6 +78,13 @@ def _shapes(box, state):
         yield from _dial(x, y, width, name, state["value"])
     elif kind == "live.toggle":
         yield _rect(x, y, width, height, LIT if state["value"] else EDGE, box["rounded"] / 2)
+    elif kind == "live.tab":
+        each = width / len(state["items"])
+        for index, label in enumerate(state["items"]):
+            yield _rect(
+                x + each * index, y, each, height, LIT if index == state["value"] else CONTROL
+            )
+            yield _text(x + each * (index + 0.5), y + 11.5, label, anchor="middle")
     elif kind == "live.menu":
         yield _rect(x, y, width, height, CONTROL)
         yield _text(x + 4, y + 11, state["items"][state["value"]])
@@ -87,39 +93,51 @@ def _shapes(box, state):
         yield from _slider(x, y, width, height, box, state["value"])
     else:
         yield _rect(x, y, width, height, CONTROL, min(height / 2, 7) * (box.get("mode") == 0))
-        label = state.get("text", state["value"])
+        unit = box["saved_attribute_attributes"]["valueof"]["parameter_unitstyle"]
+        label = state.get("text", f"{state['value']}{' ms' * (unit == MILLISECONDS)}")
         yield _text(x + width / 2, y + height / 2 + 0.35 * size, label, size, "middle")
 
 
-def draw(shown):
-    patcher = json.loads(DEVICE.read_bytes()[32:-1])["patcher"]
+def _panel(patcher, shown):
     _, _, width, height = patcher["openrect"]
-    full = height + TITLE_BAR + CAPTION
+    yield _rect(0, -TITLE_BAR, width, TITLE_BAR, "#cfcfcf")
+    yield _text(8, -5, DEVICE.stem)
+    yield _rect(0, 0, width, height, FACE)
+    for entry in patcher["boxes"]:
+        if (box := entry["box"]).get("presentation") and not shown[box["varname"]]["hidden"]:
+            yield from _shapes(box, shown[box["varname"]])
+
+
+def draw(tabs):
+    """The panel once for each tab, in two columns."""
+    patcher = read_patcher()
+    across, down = patcher["openrect"][2] + GAP, patcher["openrect"][3] + TITLE_BAR + GAP
+    width, height = 2 * across - GAP, down * math.ceil(len(tabs) / 2) + CAPTION
     caption = "A drawing made from Stylebridge.amxd, not a screenshot of Live."
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{2 * width:g}" height="{2 * full:g}" '
-        f'viewBox="0 {-TITLE_BAR} {width:g} {full:g}" font-family="Helvetica, Arial, sans-serif">',
-        _rect(0, -TITLE_BAR, width, full, "#fff", edge="none"),
-        _rect(0, -TITLE_BAR, width, TITLE_BAR, "#cfcfcf"),
-        _text(8, -5, DEVICE.stem),
-        _rect(0, 0, width, height, FACE),
-        _text(width / 2, height + 13, caption, 9, "middle", EDGE),
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
+        f'viewBox="0 0 {width:g} {height:g}" font-family="Helvetica, Arial, sans-serif">',
+        _rect(0, 0, width, height, "#fff", edge="none"),
+        _text(width / 2, height - 9, caption, 9, "middle", EDGE),
     ]
-    for entry in patcher["boxes"]:
-        if (box := entry["box"]).get("presentation"):
-            parts += _shapes(box, shown[box["varname"]])
+    for index, shown in enumerate(tabs):
+        corner = f"{across * (index % 2):g} {TITLE_BAR + down * (index // 2):g}"
+        parts += [f'<g transform="translate({corner})">', *_panel(patcher, shown), "</g>"]
     return "\n".join([*parts, "</svg>\n"])
 
 
 def draw_ready_panel():
-    live = Live()
+    live, tabs = Live(), []
     try:
         with ScriptedEngine() as engine:
             device = live.add_device(live.addTrack("Piano"), engine.port)
-            shown = device.shown()
+            for tab in device.shown()["tab"]["items"]:
+                device.operate("Tab", tab)
+                tabs.append(device.shown())
+                tabs[-1]["port"]["value"] = DEFAULT_PORT
     finally:
         live.close()
-    return draw(shown | {"port": {"value": DEFAULT_PORT}})
+    return draw(tabs)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,12 @@ import threading
 from pythonosc.osc_message import OscMessage
 
 from stylebridge.bridge.osc import packets, protocol
-from stylebridge.max4live.panel import FIRST_STYLES
+from stylebridge.max4live.panel import FIRST_STYLES, MENUS
 
 
 def _first_refusal(job, style, _, *options):
     """What the first release said to a request that it did not know."""
-    if job not in protocol.JOBS:
+    if job not in MENUS:
         return "bad_value", f"{job!r} is not a job. Use one of: transfer, dynamics, live."
     for option in {"model", "temperature"}.intersection(options[::2]):
         return "bad_message", f"There is no option {option!r}. Use one of: amount, seed, role."
@@ -24,8 +24,8 @@ class ScriptedEngine(socketserver.UDPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), None)
         self.port = self.server_address[1]
-        self.hello = {"protocol": protocol.VERSION, "instance": 7, "release": "0.1.0"}
-        self.styles = {job: FIRST_STYLES[job] for job in protocol.JOBS}
+        self.hello = {"protocol": protocol.VERSION, "instance": 7, "release": "0.3.0"}
+        self.styles = {job: FIRST_STYLES[job] for job in MENUS}
         self.first_release = False
         self.status = {
             **{field.name: 0 for field in protocol.REPLIES["status"].fields[1:]},
@@ -33,6 +33,7 @@ class ScriptedEngine(socketserver.UDPServer):
             **{"input": "Stylebridge In", "output": "Stylebridge Out"},
         }
         self.arrangement = []  # rows of pitch, start, length, velocity and voice
+        self.voices = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def finish_request(self, request, client_address):
@@ -55,7 +56,12 @@ class ScriptedEngine(socketserver.UDPServer):
             "live/set": ("status", self.status),
             "open": ("opened", {"ticket": 1}),
             "notes": ("ack", {"ticket": 1, "index": 0}),
-            "run": ("result", {"ticket": 1, "chunks": 1, "notes": 0, "length": 0, "rows": []}),
+            "run": (
+                "result",
+                {"ticket": 1, "chunks": 1, "notes": 0, "length": 0, "rows": self.voices},
+            ),
+            "tracks": ("ack", {"ticket": 1, "index": 1}),
+            "summary": ("summary", {"ticket": 1, "text": ""}),
             "fetch": ("chunk", {"ticket": 1, "index": 0, "rows": values}),
             "close": ("closed", {"ticket": 1}),
         }[name]

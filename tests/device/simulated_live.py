@@ -1,6 +1,7 @@
 """Drives host/, the stand-in for Live and Max that runs the shipped device under Node."""
 
 import json
+import re
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ QUIRKS = {
     "older": {"idAs": "string", "notesAs": "string", "deletedKeepsId": False, "floats": True},
     "newer": {"idAs": "number", "notesAs": "object", "deletedKeepsId": True, "floats": False},
 }
+QUIRKS["newer"]["cordsReversed"] = True
 
 C_MAJOR = {"scale_mode": 1, "root_note": 0, "scale_intervals": [0, 2, 4, 5, 7, 9, 11]}
 A_MINOR = {"scale_mode": 1, "root_note": 9, "scale_intervals": [0, 2, 3, 5, 7, 8, 10]}
@@ -23,6 +25,29 @@ REGION = ("looping", "loop_start", "loop_end", "start_marker", "end_marker")
 # The first line of "Ode to Joy": pitch and length in beats.
 ODE = [(64, 1), (64, 1), (65, 1), (67, 1), (67, 1), (65, 1), (64, 1), (62, 1)]
 ODE += [(60, 1), (60, 1), (62, 1), (64, 1), (64, 1.5), (62, 0.5), (62, 2)]
+
+
+def unfreeze():
+    """The shipped device's files by name, each as the fields of its entry and its `bytes`."""
+
+    def records(raw):
+        while raw:
+            size = int.from_bytes(raw[4:8])
+            yield raw[:4].decode(), raw[8:size]
+            raw = raw[size:]
+
+    payload = DEVICE.read_bytes()[32:]
+    directory = dict(records(payload[int.from_bytes(payload[12:16]) :]))["dlst"]
+    files = {}
+    for _, entry in records(directory):
+        fields = dict(records(entry))
+        start, size = (int.from_bytes(fields[tag]) for tag in ("of32", "sz32"))
+        files[fields["fnam"].rstrip(b"\0").decode()] = fields | {"bytes": payload[start:][:size]}
+    return files
+
+
+def read_patcher():
+    return json.loads(unfreeze()[DEVICE.name]["bytes"].removesuffix(b"\0"))["patcher"]
 
 
 def note(pitch, start, duration=1, **more):
@@ -101,7 +126,16 @@ class Device:
         return state["items"][state["value"]]
 
     def press(self, button):
-        self.operate(button, 1)
+        """Click it. Returns the status line, up to what the engine says that it heard."""
+        self.operate(f"{button} Button", 1)
+        return self.outcome()
+
+    def outcome(self):
+        return re.split(r" (?:Tune|Key): ", self.text("status"))[0]
+
+    def press_key(self, button, momentary=False):
+        """Press what is mapped to a button of the Map tab."""
+        self.pressMapped(button, momentary)
         return self.text("status")
 
     def wait(self, ticks):
@@ -115,7 +149,7 @@ class Device:
 
     def release(self):
         self.cable({"holding": None})
-        return self.text("status")
+        return self.outcome()
 
     def sent(self, name):
         """The arguments, after id and port, of each message of one kind."""

@@ -31,6 +31,7 @@ def test_the_first_press_on_a_drum_clip_works_from_any_track(live, kit, device):
 
 
 def test_the_menu_follows_the_rack_and_each_kind_keeps_its_choice(live, track, device, engine):
+    device.operate("Tab", "Perform")
     assert offered(device) == ["jazz", "classical", "pop"]
     device.operate("Touch Style Menu", "Classical")
     live.addRack(track, True)
@@ -45,9 +46,19 @@ def test_the_menu_follows_the_rack_and_each_kind_keeps_its_choice(live, track, d
         assert reopened.press("Touch").startswith(f"Made Ode - {style.capitalize()} touch")
 
 
+def test_racks_are_not_searched_while_nothing_changes(live, track, device):
+    live.addRack(live.addRack(track, False), True)
+    device.wait(2 * TRACK_TICKS)
+    assert device.record()["rackSearches"] == 0
+    device.operate("Tab", "Perform")
+    assert device.choice("dynamics_menu") == "Drums"
+    device.wait(2 * TRACK_TICKS)
+    assert device.record()["rackSearches"] == 1
+
+
 def test_the_mappable_button_steps_through_drummers_with_no_timer(live, track, device):
     live.addRack(track, True)
-    device.press("Next Touch Style")
+    device.press_key("Next Touch Style")
     assert device.save()["Drum Touch Style"] == ["named", STYLES[1]]
     assert device.save()["Touch Style"] == ["default"]
 

@@ -7,7 +7,7 @@ import platformdirs
 import pytest
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.max4live import DEVICE, SCRIPT, install
+from stylebridge.max4live import DEVICE, install
 
 PREFERENCES = {
     "darwin": "Library/Preferences/Ableton/Live {}/Library.cfg",
@@ -35,11 +35,11 @@ def save_preferences(file, text, saved_at):
     os.utime(file, (saved_at, saved_at))
 
 
-def test_the_installed_pair_replaces_an_older_one_and_runs(tmp_path, open_live, scripted):
+def test_the_installed_file_replaces_an_older_one_and_runs(tmp_path, open_live, scripted):
     folder = tmp_path / "Mes périphériques"
     install.install_device(folder).write_bytes(b"older")
     installed = install.install_device(folder)
-    assert {file.name for file in folder.iterdir()} == {DEVICE.name, SCRIPT.name}
+    assert {file.name for file in folder.iterdir()} == {DEVICE.name}
     live = open_live()
     device = live.add_device(live.addTrack("Piano"), scripted.port, file=installed)
     assert device.text("engine").endswith("is ready.")

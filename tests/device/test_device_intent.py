@@ -52,27 +52,27 @@ def test_undoing_presses_makes_no_clip(live, track, device):
     source = live.add_clip(track)
     for _ in range(4):
         live.select(source)
-        device.press("Transfer")
+        device.press_key("Transfer")
     live.select(source)
     for result in reversed(live.slots(track)[1:]):
         live.remove(result["id"])
         device.undoPress("Transfer")
     device.undoPress("Transfer")  # Redo
     device.wait(DOUBT_TICKS)
-    assert device.text("status").startswith("Undo seems to have moved a button")
+    assert device.text("status").startswith("Undo seems to have moved a mapped button")
     live.forgetRedo()
     device.wait(DOUBT_TICKS)
     assert names(live, track) == ["Ode"]
-    assert device.press("Transfer").startswith("Made")
+    assert device.press_key("Transfer").startswith("Made")
 
 
 def test_redoing_a_press_and_its_clip_makes_no_other(live, track, device):
     live.add_clip(track)
-    device.press("Transfer")
+    device.press_key("Transfer")
     result = live.slots(track)[1]["id"]
-    live.edit(result, {"deleted": True})
+    live.restore(result, False)
     device.undoPress("Transfer")
-    live.edit(result, {"deleted": False})
+    live.restore(result, True)
     live.forgetRedo()
     device.wait(DOUBT_TICKS)
     assert names(live, track) == ["Ode", "Ode - Bach"]
@@ -82,7 +82,7 @@ def test_redoing_a_press_and_its_clip_makes_no_other(live, track, device):
 def test_undo_and_redo_press_no_button_however_often_it_was_pressed(live, track, device, button):
     live.add_clip(track)
     for _ in range(4):
-        device.press(button)
+        device.press_key(button)
     asked = device.requests()
     for result in reversed([clip for clip in live.slots(track)[1:] if clip] or [None] * 4):
         if result:
@@ -90,7 +90,7 @@ def test_undo_and_redo_press_no_button_however_often_it_was_pressed(live, track,
         device.undoPress(button)
     device.undoPress(button)  # Redo
     device.wait(DOUBT_TICKS)
-    assert device.text("status").startswith("Undo seems to have moved a button")
+    assert device.text("status").startswith("Undo seems to have moved a mapped button")
     assert (device.requests(), device.text("morph")) == (asked, "Morph")
 
 
@@ -117,3 +117,20 @@ def test_a_press_that_never_enters_the_history_counts_the_third_time(live, track
         device.wait(DOUBT_TICKS)
         counts.append(len(names(live, track)))
     assert counts == [1, 1, 2]
+
+
+def test_a_click_counts_even_straight_after_undo(live, track, device):
+    live.add_clip(track)
+    device.undoPress("Transfer")
+    assert device.press("Transfer").startswith("Made Ode - Bach in")
+    device.wait(DOUBT_TICKS)
+    assert names(live, track) == ["Ode", "Ode - Bach"]
+    assert device.text("status").startswith("Made")
+
+
+@pytest.mark.parametrize("momentary", [False, True])
+def test_a_mapping_fires_once_on_every_press(live, track, engine, momentary):
+    device = live.add_device(track, engine.port, saved={"Momentary Mapping": int(momentary)})
+    for presses in (1, 2, 3):
+        device.press_key("Generate", momentary)
+        assert len(names(live, track)) == presses

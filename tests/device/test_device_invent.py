@@ -8,6 +8,7 @@ from simulated_live import A_MINOR, C_MAJOR, REGION, played, tune
 from stylebridge.engine.music.clip import BEAT, Clip, make_notes
 
 D_DORIAN = {"scale_mode": 1, "root_note": 2, "scale_intervals": [0, 2, 3, 5, 7, 9, 10]}
+E_BLUES = {"scale_mode": 1, "root_note": 4, "scale_intervals": [0, 3, 5, 6, 7, 10]}
 
 
 def test_generate_needs_no_clip_and_takes_the_sets_metre_and_tempo(open_live, engine):
@@ -32,7 +33,8 @@ def test_generate_needs_no_clip_and_takes_the_sets_metre_and_tempo(open_live, en
         (A_MINOR, "Set's key", "A minor, from the Set's scale"),
         (A_MINOR, "Eb major", "Eb major"),
         ({}, "F# minor", "F# minor"),
-        (D_DORIAN, "Set's key", "D minor, the nearest to the Set's scale"),
+        (D_DORIAN, "Set's key", "D dorian, from the Set's scale"),
+        (E_BLUES, "Set's key", "E minor, the nearest to the Set's scale"),
         (A_MINOR | {"scale_mode": 0}, "Set's key", "C major, since the Set has no scale on"),
         (C_MAJOR, "Set's key", "C major, from the Set's scale"),
     ],

@@ -82,12 +82,11 @@ class TestWhileTheRequestIsOut:
         assert live.names(track)[:2] == ["Ode", "New"]
 
     def test_the_source_moves_and_another_takes_its_place(self, live, track, device):
-        other = live.addTrack("Strings")
-        live.move(self.source, other, 2)
+        live.move(self.source, track, 2)
         live.add_clip(track, name="New", notes=[note(30, 0)])
-        assert device.release().endswith("track Strings, scene 4.")
-        assert len(live.slots(other)[3]["notes"]) > 1
-        assert live.names(track) == ["New", None, None, None]
+        assert "track Piano, scene 4." in device.release()
+        assert len(live.slots(track)[3]["notes"]) > 1
+        assert live.names(track)[:3] == ["New", None, "Ode"]
 
     def test_the_source_is_deleted(self, live, track, device, button):
         live.remove(self.source)
@@ -147,12 +146,12 @@ def test_an_engine_of_another_version(live, track, scripted, version, words):
     scripted.hello["protocol"] = version
     live.add_clip(track)
     device = live.add_device(track, scripted.port)
-    assert device.text("engine") == "Engine 0.1.0 is another version."
+    assert device.text("engine") == "Engine 0.3.0 is another version."
     assert words in device.press("Transfer")
     assert {message[0] for message in device.record()["sent"]} == {"/stylebridge/hello"}
     scripted.hello["protocol"] = 1
     device.wait(2)
-    assert device.text("engine") == "Engine 0.1.0 is ready."
+    assert device.text("engine") == "Engine 0.3.0 is ready."
     assert words not in device.text("status")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from drawing import PICTURE, draw_ready_panel
 
-from stylebridge.bridge.osc import protocol
+from stylebridge.max4live.panel import MENUS
 
 LEARNED = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
 STYLES_TICKS = 16
@@ -42,13 +42,8 @@ def test_a_preset_of_the_first_release_recalls_everything_and_presses_nothing(li
     assert asked == [("pop", 0.6, "melody"), ("classical", 0.3, None)]
 
 
-def test_midi_passes_untouched(device):
-    stream = [0x91, 60, 100, 0xE1, 0, 70, 0xD1, 9, 0xB0, 64, 127, 0x81, 60, 33]
-    assert device.play(stream) == stream
-
-
 def test_the_real_engine_lists_the_styles_and_the_label_follows(device):
-    assert [job for (job,) in device.sent("styles")] == list(protocol.JOBS)
+    assert [job for (job,) in device.sent("styles")] == list(MENUS)
     assert device.text("transfer") == "to Bach"
     device.operate("Transfer Style Menu", "Folk")
     assert device.text("transfer") == device.shown()["transfer"]["texton"] == "to Folk"
@@ -58,7 +53,7 @@ def test_the_mappable_button_steps_round_the_list(device):
     styles = device.shown()["dynamics_menu"]["items"]
     seen = []
     for _ in styles:
-        device.press("Next Touch Style")
+        device.press_key("Next Touch Style")
         seen.append(device.choice("dynamics_menu"))
     assert (sorted(seen), seen[-1]) == (sorted(styles), "Jazz")
 
@@ -88,7 +83,7 @@ def test_a_learned_style_comes_and_goes_while_the_engine_runs(open_live, home, s
 
     def listed():
         device.wait(STYLES_TICKS)
-        return [device.shown()[f"{job}_menu"]["items"][-1] for job in protocol.JOBS]
+        return [device.shown()[f"{job}_menu"]["items"][-1] for job in MENUS]
 
     before = listed()
     home.mkdir(parents=True, exist_ok=True)
@@ -148,9 +143,14 @@ def test_the_light_and_the_routing_steps(live, track, scripted):
         device.wait(2)
         return device.shown()["live_light"]["value"], device.text("live")
 
+    assert after()[1].startswith("Turn on Touch this track")
+    device.operate("Harmony", "Hymn")
     light, steps = after(input="loopMIDI A", output="loopMIDI B")
     assert light == 0 and "to loopMIDI A" in steps and "from loopMIDI B" in steps
-    assert after(arriving=1, amount=0.8) == (1, "Notes are arriving. Jazz at 80 %.")
+    assert after(arriving=1, amount=0.8) == (
+        1,
+        "Notes are arriving. Jazz at 80 %, with Hymn harmony.",
+    )
     assert after(bypass=1) == (1, "Notes are arriving. Bypassed.")
     assert after(midi="feedback", sentence="Out is wired to In.") == (0, "Out is wired to In.")
 

@@ -72,6 +72,8 @@ def test_a_note_played_just_before_the_loop_counts(live, track, device):
     [
         (C_MAJOR, 0, "C major"),
         (A_MINOR, 0, "A minor"),
+        (A_MINOR | {"root_note": 2, "scale_intervals": [0, 2, 3, 5, 7, 9, 10]}, 0, "D dorian"),
+        (A_MINOR | {"scale_intervals": [0, 2, 3, 5, 7, 8, 11]}, 0, "A minor"),  # harmonic
         (C_MAJOR | {"scale_mode": 0}, 0, None),
         (A_MINOR, 4, None),  # a tune in E
         (C_MAJOR, -2, None),  # Live's default scale, and a tune in B flat
@@ -85,7 +87,7 @@ def test_the_sets_scale_gives_the_key_when_it_is_on_and_fits(open_live, engine, 
     track = live.addTrack("Piano")
     live.add_clip(track, notes=tune(shift=shift))
     device = live.add_device(track, engine.port)
-    assert (f"In {key}, from" in device.press("Transfer")) == bool(key)
+    assert ("In the Set's scale." in device.press("Transfer")) == bool(key)
     assert (device.last_request().get("key"), device.last_request()["tempo"]) == (key, 93.5)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from stylebridge.bridge.bench.processes import COMMAND
 from stylebridge.bridge.doctor import running
-from stylebridge.max4live import SCRIPT
+from stylebridge.max4live import DEVICE
 from stylebridge.weights import SHIPPED
 
 
@@ -55,7 +55,7 @@ def test_each_broken_thing_is_named_and_hides_no_other(doctor, run, user, monkey
     (user / "mine/styles").mkdir(parents=True)
     (user / "mine/styles/torn.stylebridge").write_bytes(b"PK")
     run("install-device", "device")
-    (user / "device" / SCRIPT.name).write_text("// of another release")
+    (user / "device" / DEVICE.name).write_text("of another release")
     monkeypatch.setattr(running, "version", lambda _: "99.0")
     broken = ("Models", "Styles", "Engine", "Device")
     options = ["--weights", "models", "--device", "device", "--midi-api", "jack"]

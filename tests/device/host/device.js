@@ -1,25 +1,31 @@
 // Loads an .amxd and passes messages along its patch cords, as Max does inside Live.
 
-const fs = require("node:fs");
-const path = require("node:path");
+const { readAmxd } = require("./amxd");
 const { makeLiveApi } = require("./live_api");
 const { Network } = require("./network");
+const { NUMBER_OBJECTS } = require("./number_objects");
 const { OBJECTS } = require("./objects");
 
 class Device {
     constructor(set, file, track, enginePort, quirks) {
-        const bytes = fs.readFileSync(file);
-        this.patcher = JSON.parse(bytes.toString("utf8", 32, 32 + bytes.readUInt32LE(28) - 1)).patcher;
-        Object.assign(this, {
-            set, folder: path.dirname(file), queue: [], clocks: new Set(), console: [], midiOut: [],
-            undoSteps: 0, liveApiObjects: 0, liveIsReady: false, lowPriority: false,
+        Object.assign(this, readAmxd(file), {
+            set, queue: [], clocks: new Set(), console: [], midiOut: [], now: 0, timers: [], sampleRate: 48000,
+            latency: 0, undoSteps: 0, scriptCalls: 0, liveApiObjects: 0, rackSearches: 0,
+            liveIsReady: false, lowPriority: false,
         });
+        // Cords from one outlet have no order that a patcher should count on.
+        const cords = this.patcher.lines.map(({ patchline }) => patchline);
+        this.cords = new Map();
+        for (const { source, destination } of quirks.cordsReversed ? cords.reverse() : cords) {
+            this.cords.set(source.join(), [...(this.cords.get(source.join()) ?? []), destination]);
+        }
         const owner = set.objects.get(track);
         const own = set.make("MaxDevice", owner, { can_have_drum_pads: 0, can_have_chains: 0 });
         owner.devices.unshift(own);
         this.LiveAPI = makeLiveApi(set, own, quirks, this);
         this.network = new Network(enginePort, quirks.floats, (message) => this.packet(message), (text) => this.fault(text));
         this.boxes = this.patcher.boxes.map(({ box }) => this.instantiate(box));
+        this.byId = new Map(this.boxes.map((box) => [box.id, box]));
     }
 
     instantiate(box) {
@@ -29,7 +35,9 @@ class Device {
         const state = {
             text: box.text,
             value: kind === "pattr" ? initial : initial[0],
-            items: kind === "live.menu" ? parameter.parameter_enum : undefined,
+            items: ["live.menu", "live.tab"].includes(kind) ? parameter.parameter_enum : undefined,
+            hidden: Boolean(box.hidden),
+            transition: box.transition,
         };
         Object.assign(box, { kind, words, parameter, state });
         box.receive = OBJECTS[kind](box, (outlet, message) => this.send(box, outlet, message), this);
@@ -41,10 +49,9 @@ class Device {
     }
 
     send(box, outlet, message) {
-        for (const { patchline: { source, destination } } of this.patcher.lines) {
-            if (source[0] !== box.id || source[1] !== outlet) continue;
-            const target = this.boxes.find(({ id }) => id === destination[0]);
-            if (destination[1] !== 0 || target.receive(message) === false) {
+        for (const [id, inlet] of this.cords.get([box.id, outlet].join()) ?? []) {
+            const target = this.byId.get(id);
+            if ((inlet !== 0 && !(target.kind in NUMBER_OBJECTS)) || target.receive(message, inlet) === false) {
                 this.fault(`${target.varname} doesn't understand ${message[0]}`);
             }
         }
@@ -67,6 +74,21 @@ class Device {
             this.queue.shift()();
         }
         this.lowPriority = false;
+        if (this.timers.some(({ time }) => time <= this.now)) this.runTimers(this.now);
+    }
+
+    runTimers(until) {
+        for (let time; (time = Math.min(...this.timers.map((timer) => timer.time))) <= until;) {
+            this.now = time;
+            for (const { fire } of this.takeTimers((timer) => timer.time === time)) fire();
+        }
+        this.now = until;
+    }
+
+    takeTimers(chosen) {
+        const taken = this.timers.filter(chosen);
+        this.timers = this.timers.filter((timer) => !chosen(timer));
+        return taken;
     }
 
     // What tests call.
@@ -103,10 +125,32 @@ class Device {
         this.event(() => box.receive([chosen]));
     }
 
-    // A stored button's press is a step in Live's history. At worst, undoing it bangs again.
+    // Live sets a mapped button's parameter. Whether that bangs depends on its `transition`.
+    moveMapped(name, value) {
+        const box = this.find(name);
+        const bangs = value !== box.state.value && (value === 1 || box.state.transition === 2);
+        this.event(() => box.receive(bangs ? [value] : ["set", value]));
+    }
+
+    // A mapped key or note turns it on and off by turns; a momentary controller does both.
+    pressMapped(name, momentary) {
+        this.set.song.can_redo = 0;
+        for (const value of momentary ? [1, 0] : [1 - this.find(name).state.value]) this.moveMapped(name, value);
+    }
+
+    // A stored button's press is a step in Live's history, and undoing it moves the button back.
     undoPress(name) {
         this.set.song.can_redo = 1;
-        this.event(() => this.find(name).receive([1]));
+        this.moveMapped(name, 1 - this.find(name).state.value);
+    }
+
+    enable(on) {
+        this.event(() => this.send(this.find("live.thisdevice"), 1, [+on]));
+    }
+
+    changeSampleRate(rate) {
+        this.sampleRate = rate;
+        this.event(() => this.find("dspstate~").receive(["bang"]));
     }
 
     tick() {
@@ -118,7 +162,12 @@ class Device {
     }
 
     play(bytes) {
-        for (const byte of bytes) this.send(this.find("midiin"), 0, [byte]);
+        this.event(() => bytes.forEach((byte) => this.send(this.find("midiin"), 0, [byte])));
+    }
+
+    // Moves MIDI's clock on. Returns each byte that has come out since the last call, with its time.
+    advance(milliseconds) {
+        this.event(() => this.runTimers(this.now + milliseconds));
         return this.midiOut.splice(0);
     }
 
@@ -131,8 +180,8 @@ class Device {
     }
 
     record() {
-        const { undoSteps, liveApiObjects, network: { sent, ports } } = this;
-        return { undoSteps, liveApiObjects, sent, ports };
+        const { undoSteps, liveApiObjects, rackSearches, scriptCalls, latency, network: { sent, ports } } = this;
+        return { undoSteps, liveApiObjects, rackSearches, scriptCalls, latency, sent, ports };
     }
 
     readConsole() {

@@ -11,14 +11,15 @@ const READABLE = {
     "Song": ["can_redo", "tempo", "tracks", ...METRE, "root_note", "scale_intervals", "scale_mode"],
     "Song.View": ["detail_clip", "highlighted_clip_slot", "selected_track"],
     "Application.View": ["focused_document_view"],
-    "Track": ["name", "is_frozen", "has_midi_input", "clip_slots", "devices"],
+    "Track": ["name", "is_frozen", "has_midi_input", "clip_slots", "devices", "arrangement_clips", "take_lanes"],
+    "TakeLane": ["name", "arrangement_clips"],
     "ClipSlot": ["clip", "has_clip", "is_triggered"],
-    "Clip": ["is_midi_clip", "is_recording", "is_overdubbing", "has_groove", ...CLIP_SETTABLE],
+    "Clip": ["is_midi_clip", "is_recording", "is_overdubbing", "has_groove", "start_time", "end_time", ...CLIP_SETTABLE],
     "MaxDevice": DEVICE,
     "RackDevice": [...DEVICE, "chains"],
     "Chain": ["devices"],
 };
-const SETTABLE = { "Clip": CLIP_SETTABLE, "Song.View": READABLE["Song.View"] };
+const SETTABLE = { "Clip": CLIP_SETTABLE, "Track": ["name"], "TakeLane": ["name"], "Song.View": READABLE["Song.View"] };
 const OBJECT_VALUED = ["groove", ...READABLE["Song.View"]];
 const NOTE_FIELDS = ["pitch", "start_time", "duration", ...Object.keys(NOTE_DEFAULTS)];
 const VOID = ["id", 0];
@@ -53,9 +54,31 @@ function functionsOf(set, quirks) {
         return notes;
     }
 
+    // As in Live, it cuts what it covers. Tests take that as a fault.
+    function createArrangementClip(lane, start, length) {
+        const track = lane.type === "Track" ? lane : lane.canonical_parent;
+        need(track.take_lanes, "no such function");
+        need(!track.is_frozen && start >= 0 && length > 0, "cannot create a clip");
+        need(lane.arrangement_clips.every((clip) => clip.end_time <= start || clip.start_time >= start + length), "cuts a clip");
+        set.makeClip(lane, length, { start_time: start, end_time: start + length });
+    }
+
     return {
         byId,
+        Track: {
+            create_midi_clip: createArrangementClip,
+            create_take_lane(track) {
+                need(track.take_lanes && !track.is_frozen, "cannot create a take lane");
+                set.makeLane(track);
+            },
+        },
+        TakeLane: { create_midi_clip: createArrangementClip },
         Song: {
+            create_midi_track(song, index) {
+                need(index >= 0 && index <= song.tracks.length && song.tracks.length < set.maxTracks, "cannot create a track");
+                set.addTrack(`${index + 1}-MIDI`);
+                song.tracks.splice(index, 0, song.tracks.pop());
+            },
             create_scene(song, index) {
                 need(index === -1 && set.createScene(), "cannot create a scene");
             },
@@ -91,14 +114,20 @@ function functionsOf(set, quirks) {
             get_notes_extended: (clip, pitch, pitches, start, span) => notesOut(clip, clip.notes.filter(
                 (note) => note.pitch >= pitch && note.pitch < pitch + pitches
                     && note.start_time >= start && note.start_time < start + span)),
+            get_selected_notes_extended: (clip) => notesOut(clip, clip.notes.filter((note) => clip.selected.includes(note.note_id))),
+            deselect_all_notes: (clip) => void (clip.selected = []),
             add_new_notes(clip, argument) {
                 for (const note of notesIn(argument, NOTE_FIELDS)) set.addNote(clip, note);
+                clip.selected = [set.lastNoteId]; // at worst
             },
             apply_note_modifications(clip, argument) {
                 const own = new Map(clip.notes.map((note) => [note.note_id, note]));
                 const notes = notesIn(argument, ["note_id", ...NOTE_FIELDS]);
                 need(notes.every((note) => own.has(note.note_id)), "unknown note id");
-                for (const note of notes) Object.assign(own.get(note.note_id), NOTE_DEFAULTS, note);
+                for (const note of notes) {
+                    clip.notes = clip.notes.filter((other) => other.note_id !== note.note_id);
+                    set.addNote(clip, { ...own.get(note.note_id), ...NOTE_DEFAULTS, ...note });
+                }
             },
         },
     };
@@ -125,7 +154,7 @@ function makeLiveApi(set, device, quirks, max) {
         "live_set": set.song, "live_set view": set.view, "live_app view": set.appView, "this_device": device,
     };
     const readable = (object) => (READABLE[object.type] ?? []).filter(
-        (name) => object.type !== "Song" || name in object);
+        (name) => !["Song", "Track"].includes(object.type) || name in object);
 
     return class LiveAPI {
         #object = null;
@@ -167,6 +196,7 @@ function makeLiveApi(set, device, quirks, max) {
 
         set id(id) {
             const object = set.objects.get(id);
+            if (!object || !set.alive(object)) max.fault(`set id: invalid id ${id}`);
             if (object && set.alive(object)) this.#object = object;
             else if (!quirks.deletedKeepsId) this.#object = null;
         }
@@ -174,6 +204,7 @@ function makeLiveApi(set, device, quirks, max) {
         get(name) {
             return this.#attempt(`get ${name}`, (object) => {
                 need(name === "canonical_parent" || readable(object).includes(name), "no such property");
+                if (name === "chains") max.rackSearches += 1;
                 const gone = OBJECT_VALUED.includes(name) && !set.alive(object[name]);
                 return gone ? VOID : atomsOf(object, name);
             });
@@ -186,6 +217,7 @@ function makeLiveApi(set, device, quirks, max) {
                 else need(name === "name" ? typeof value === "string" : Number.isFinite(value), "wrong type");
                 if (MARKERS.includes(name)) setMarker(object, name, value);
                 else object[name] = value;
+                if ("end_time" in object && !object.looping) object.end_time = object.start_time + object.loop_end - object.loop_start;
                 if (name === "detail_clip") set.selected = value;
                 return 1;
             });

@@ -5,10 +5,10 @@ const NOTE_DEFAULTS = {
 };
 
 class LiveSet {
-    constructor({ scenes = 4, maxScenes = Infinity, tempo = 120, metre = [4, 4], scale }) {
+    constructor({ scenes = 4, maxScenes = Infinity, maxTracks = Infinity, takeLanes = false, tempo = 120, metre = [4, 4], scale }) {
         this.objects = new Map();
         this.lastNoteId = 0;
-        Object.assign(this, { scenes, maxScenes });
+        Object.assign(this, { scenes, maxScenes, maxTracks, takeLanes });
         this.song = this.make("Song", null, {
             tempo, signature_numerator: metre[0], signature_denominator: metre[1], tracks: [], can_redo: 0, ...scale,
         });
@@ -37,12 +37,19 @@ class LiveSet {
     makeClip(parent, length, properties) {
         const clip = this.make("Clip", parent, {
             name: "", color: 0, is_midi_clip: 1, is_recording: 0, is_overdubbing: 0, groove: null,
-            signature_numerator: 4, signature_denominator: 4, envelopes: false, notes: [],
+            signature_numerator: 4, signature_denominator: 4, envelopes: false, notes: [], selected: [],
             looping: 1, loop_start: 0, loop_end: length, start_marker: 0, end_marker: length,
             ...properties,
         });
         if (parent.type === "ClipSlot") parent.clip = clip;
+        else parent.arrangement_clips.push(clip);
         return clip;
+    }
+
+    makeLane(track) {
+        const lane = this.make("TakeLane", track, { name: "Lane", arrangement_clips: [] });
+        track.take_lanes?.push(lane);
+        return lane;
     }
 
     // Silently, a new note cuts the one that it starts in and removes those that it covers.
@@ -73,7 +80,8 @@ class LiveSet {
 
     addTrack(name) {
         const track = this.make("Track", this.song, {
-            name, is_frozen: 0, has_midi_input: 1, clip_slots: [], devices: [],
+            name, is_frozen: 0, has_midi_input: 1, clip_slots: [], devices: [], arrangement_clips: [],
+            ...(this.takeLanes && { take_lanes: [] }),
         });
         track.devices.push(this.make("MixerDevice", track));
         for (let scene = 0; scene < this.scenes; scene++) this.makeSlot(track);
@@ -92,8 +100,10 @@ class LiveSet {
     // `scene` is a number, "arrangement" or "take lane".
     addClip(trackId, scene, { notes, groove, ...properties }) {
         const track = this.objects.get(trackId);
-        const parent = track.clip_slots[scene] ?? (scene === "take lane" ? this.make("TakeLane", track) : track);
-        const clip = this.makeClip(parent, 4, properties);
+        const parent = track.clip_slots[scene] ?? (scene === "take lane" ? this.makeLane(track) : track);
+        const start = properties.start_time ?? 0;
+        const span = parent.type !== "ClipSlot" && { start_time: start, end_time: start + properties.loop_end - (properties.loop_start ?? 0) };
+        const clip = this.makeClip(parent, 4, { ...span, ...properties });
         if (groove) clip.groove = this.make("Groove", this.song);
         clip.notes = notes.map((note) => ({ note_id: ++this.lastNoteId, ...NOTE_DEFAULTS, ...note }));
         return clip.id;
@@ -123,6 +133,13 @@ class LiveSet {
         return before;
     }
 
+    // Undo and Redo of a clip's creation.
+    restore(id, present) {
+        const clip = this.objects.get(id);
+        clip.deleted = !present;
+        clip.canonical_parent.clip = present ? clip : null;
+    }
+
     forgetRedo() {
         this.song.can_redo = 0;
     }
@@ -135,7 +152,9 @@ class LiveSet {
         const object = this.objects.get(id);
         object.deleted = true;
         if (object.canonical_parent.clip === object) object.canonical_parent.clip = null;
-        this.song.tracks = this.song.tracks.filter((track) => track !== object);
+        for (const list of ["tracks", "arrangement_clips"].filter((name) => name in object.canonical_parent)) {
+            object.canonical_parent[list] = object.canonical_parent[list].filter((child) => child !== object);
+        }
     }
 
     move(id, trackId, scene) {
@@ -157,6 +176,16 @@ class LiveSet {
 
     slots(trackId) {
         return this.objects.get(trackId).clip_slots.map((slot) => slot.clip && this.clip(slot.clip.id));
+    }
+
+    // The main lane first.
+    lanes(trackId) {
+        const track = this.objects.get(trackId);
+        return [track, ...(track.take_lanes ?? [])].map((lane) => lane.arrangement_clips.map(({ id }) => this.clip(id)));
+    }
+
+    tracks() {
+        return Object.fromEntries(this.song.tracks.map((track) => [track.name, track.id]));
     }
 
     selection() {

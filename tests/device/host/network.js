@@ -16,7 +16,7 @@ class Network {
         this.sent = [];
         this.unanswered = new Map(); // how many messages, by id
         this.held = [];
-        this.conditions = { cut: false, holding: null, loseEvery: 0, takenPorts: 0 };
+        this.conditions = { cut: false, holding: null, loseEvery: 0, takenPorts: 0, unattended: false };
         this.datagrams = 0;
     }
 
@@ -62,7 +62,7 @@ class Network {
             // Only the test's own engine is ever addressed, and only with a reply port that we hold.
             const ours = port === this.enginePort && this.receiver?.address().port === message[2];
             if (!ours || this.conditions.cut || this.loses()) return;
-            this.count(message[1], +1);
+            if (!this.conditions.unattended) this.count(message[1], +1); // else nobody will answer
             this.sender.send(packet, port, LOOPBACK);
         });
     }

@@ -1,7 +1,7 @@
 // The Max objects that the device uses, after Cycling '74's references. Each takes its box and
-// returns what it does with a message, which is an array of atoms. Anything else is a fault.
+// returns what it does with a message, an array of atoms, in an inlet. Anything else is a fault.
 
-const path = require("node:path");
+const { NUMBER_OBJECTS } = require("./number_objects");
 const { loadScript } = require("./script_engine");
 
 const isNumber = (atom) => typeof atom === "number";
@@ -25,7 +25,7 @@ function control(box, send) {
         if (box.maxclass === "live.text" && ["text", "texton"].includes(selector) && atoms.length === 1) {
             return void (state[selector] = atoms[0]);
         }
-        if (selector === "fontsize" && isNumber(atoms[0])) return void (state.fontsize = atoms[0]);
+        if (["fontsize", "transition"].includes(selector) && isNumber(atoms[0])) return void (state[selector] = atoms[0]);
         // Live fixes the range of the parameters it knows. At worst, a refill resets and fires.
         if (selector === "_parameter_range" && box.parameter.parameter_invisible === 2) {
             Object.assign(state, { items: atoms, value: 0 });
@@ -36,14 +36,17 @@ function control(box, send) {
 }
 
 const OBJECTS = {
+    ...NUMBER_OBJECTS,
     "live.text": control, "live.menu": control, "live.dial": control,
-    "live.numbox": control, "live.toggle": control,
+    "live.numbox": control, "live.toggle": control, "live.tab": control,
+    "live.banks": () => () => false,
     "live.line": () => () => false,
     "live.thisdevice": () => () => false,
     "midiin": () => () => false,
     "live.comment": (box) => ([selector, ...atoms]) => selector === "set" && void (box.state.text = atoms.join(" ")),
-    "message": (box, send) => () => send(0, box.text.split(" ")),
-    "midiout": (box, send, max) => (bytes) => void max.midiOut.push(...bytes),
+    "message": (box, send) => (message) => send(0, box.text.split(" ").map((word) => (word[0] === "$" ? message[word[1] - 1] : word))),
+    "dspstate~": (box, send, max) => () => send(1, [max.sampleRate]),
+    "midiout": (box, send, max) => (bytes) => void max.midiOut.push(...bytes.map((byte) => [max.now, byte])),
     "deferlow": (box, send, max) => (message) => void max.queue.push(() => send(0, message)),
     "qmetro": (box, send, max) => ([start]) => start === "bang" && void max.clocks.add(box),
 
@@ -54,8 +57,17 @@ const OBJECTS = {
         max.network.listen(value);
     },
 
-    t: (box, send) => () => {
-        for (let outlet = box.words.length - 1; outlet >= 0; outlet--) send(outlet, ["bang"]);
+    t: (box, send) => (message) => {
+        for (let outlet = box.words.length - 1; outlet >= 0; outlet--) {
+            send(outlet, { b: ["bang"], i: message.slice(0, 1), l: message }[box.words[outlet]]);
+        }
+    },
+
+    thispatcher: (box, send, max) => ([selector, verb, name]) => {
+        if (selector === "latency" && max.liveIsReady && Number.isInteger(verb)) return void (max.latency = verb);
+        const target = max.boxes.find(({ varname }) => varname === name);
+        if (selector !== "script" || !["show", "hide"].includes(verb) || !target) return false;
+        target.state.hidden = verb === "hide";
     },
 
     prepend: (box, send) => (message) => {
@@ -95,11 +107,14 @@ const OBJECTS = {
             }
             send(index, atoms);
         };
-        const script = loadScript(path.join(max.folder, box.words[0]), { outlet, LiveAPI: max.LiveAPI });
+        const script = loadScript(max.files[box.words[0]], { outlet, LiveAPI: max.LiveAPI });
         if (script.inlets !== box.numinlets || script.outlets !== box.numoutlets) {
             max.fault("js: the script's inlets and outlets are not the box's");
         }
-        return ([selector, ...atoms]) => typeof script[selector] === "function" && void script[selector](...atoms);
+        return ([selector, ...atoms]) => {
+            max.scriptCalls += 1;
+            return typeof script[selector] === "function" && void script[selector](...atoms);
+        };
     },
 };
 

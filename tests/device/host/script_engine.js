@@ -1,6 +1,5 @@
 // Max's js object: a script's global functions take messages, and only ES5's library exists.
 
-const fs = require("node:fs");
 const vm = require("node:vm");
 
 const ES5 = {
@@ -16,7 +15,7 @@ const ES5 = {
         + "match replace search slice split substring toLowerCase toUpperCase trim",
 };
 
-function loadScript(file, maxGlobals) {
+function loadScript(text, maxGlobals) {
     const context = vm.createContext({});
     const owners = Object.keys(ES5).map((name) => [vm.runInContext(name, context), ES5[name].split(" ")]);
     for (const [owner, kept] of owners) {
@@ -25,7 +24,7 @@ function loadScript(file, maxGlobals) {
         }
     }
     Object.assign(context, maxGlobals, { arrayfromargs: (args) => Array.from(args) });
-    vm.runInContext(fs.readFileSync(file, "ascii"), context, { filename: file });
+    vm.runInContext(text, context);
     return context;
 }
 

@@ -1,0 +1,162 @@
+// Delivers a result's voices and remembers them, since a clip's notes have none. With that, a later
+// take can keep some voices, or redo only some bars.
+
+var Arrangements = (function () {
+    var REMEMBERED = 64;
+    var LOCKS = ["lock_alto", "lock_tenor", "lock_bass"];
+
+    var remembered = [];
+
+    // The voice that each lock holds, or 0, the tune, for none.
+    function lockable(names) {
+        return [names.length > 1 ? 1 : 0, names.length > 3 ? 2 : 0, names.length > 2 ? names.length - 1 : 0];
+    }
+
+    function locked(arrangement) {
+        return lockable(arrangement.names).filter(function (voice, index) {
+            return voice && Panel.settings[LOCKS[index]];
+        });
+    }
+
+    function labelLocks(names) {
+        lockable(names).forEach(function (voice, index) {
+            Panel.label(LOCKS[index], voice ? names[voice].slice(0, 13) : "-");
+        });
+    }
+
+    function ofVoice(notes, voice) {
+        return notes.filter(function (note) {
+            return note.voice === voice;
+        });
+    }
+
+    // One clip, or one for each voice that has notes.
+    function deliver(source, name, passage, result) {
+        var notes = Request.notesOf(result);
+        var parts = [notes];
+        var names = result.names.filter(function (each, voice) {
+            return ofVoice(notes, voice).length;
+        });
+        var separate = Panel.settings.separate_tracks && names.length > 1;
+        if (separate) {
+            parts = result.names.map(function (each, voice) {
+                return ofVoice(notes, voice);
+            }).filter(function (part) {
+                return part.length;
+            });
+        }
+        var written = parts.map(function (part) {
+            return Music.merge(part, passage);
+        });
+        var noteLists = written.map(Music.withoutVoices);
+        var made = separate ? Result.voices(source, name, names, noteLists) : Result.clips(source, name, noteLists);
+        return {
+            source: source,
+            passage: passage,
+            names: result.names,
+            sentence: made.sentence,
+            clips: made.places.map(function (place, index) {
+                return { clip: place.clip, place: place, written: written[index] };
+            })
+        };
+    }
+
+    function remember(arrangement) {
+        remembered = remembered.slice(1 - REMEMBERED).concat(arrangement);
+        labelLocks(arrangement.names);
+    }
+
+    function any() {
+        return remembered.length > 0;
+    }
+
+    function holding(clip) {
+        return remembered.filter(function (arrangement) {
+            return arrangement.clips.some(function (each) {
+                return each.clip === clip;
+            });
+        })[0];
+    }
+
+    // A note that the user has added or moved joins the voice that was nearest at that time.
+    function nearestVoice(note, written) {
+        var best = { distance: Infinity };
+        written.forEach(function (other) {
+            var apart = Math.max(other.start_time - note.start_time, note.start_time - Music.endOf(other) + 0.01, 0);
+            var distance = 128 * apart + Math.abs(other.pitch - note.pitch);
+            if (distance < best.distance) {
+                best = { distance: distance, voice: other.voices[0].voice };
+            }
+        });
+        return best.voice;
+    }
+
+    // The notes as they are now, edits included, and with unisons parted again.
+    function notesOf(each) {
+        var bySpot = {};
+        var notes = [];
+
+        function spot(note) {
+            return note.pitch + " " + Music.toTicks(note.start_time);
+        }
+
+        each.written.forEach(function (note) {
+            bySpot[spot(note)] = note;
+        });
+        (Source.standing(each) ? LiveSet.readNotes(each.clip) : each.written).forEach(function (note) {
+            var ours = bySpot[spot(note)];
+            var sameLength = ours && Music.toTicks(ours.duration) === Music.toTicks(note.duration);
+            (ours ? ours.voices : [{ voice: nearestVoice(note, each.written) }]).forEach(function (part) {
+                notes.push({
+                    pitch: note.pitch,
+                    start_time: note.start_time,
+                    duration: sameLength ? part.duration : note.duration,
+                    velocity: note.velocity,
+                    mute: note.mute,
+                    voice: part.voice
+                });
+            });
+        });
+        return notes;
+    }
+
+    function passageNow(arrangement) {
+        var source = Object.create(arrangement.source);
+        source.notes = Array.prototype.concat.apply([], arrangement.clips.map(notesOf));
+        return Music.played(source);
+    }
+
+    // Such as "2,5-6", or "" if no note is selected. A pickup goes with bar 1.
+    function selectedBars(arrangement, clip) {
+        var bar = Music.barTicks(arrangement.source);
+        var firstLine = Math.ceil(Music.toTicks(arrangement.passage.start) / bar) * bar;
+        var runs = [];
+        LiveSet.selectedNotes(clip).filter(function (note) {
+            return note.start_time < arrangement.passage.end;
+        }).map(function (note) {
+            return Math.max(Math.floor((Music.toTicks(note.start_time) - firstLine) / bar) + 1, 1);
+        }).sort(function (a, b) {
+            return a - b;
+        }).forEach(function (number) {
+            var last = runs[runs.length - 1];
+            if (last && number <= last.to + 1) {
+                last.to = number;
+            } else {
+                runs.push({ from: number, to: number });
+            }
+        });
+        return runs.map(function (run) {
+            return run.from + (run.to > run.from ? "-" + run.to : "");
+        }).join();
+    }
+
+    return {
+        deliver: deliver,
+        remember: remember,
+        any: any,
+        holding: holding,
+        locked: locked,
+        passageNow: passageNow,
+        selectedBars: selectedBars
+    };
+})();

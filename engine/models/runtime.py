@@ -14,6 +14,8 @@ from stylebridge.engine.errors import StylebridgeError
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
+onnxruntime.disable_telemetry_events()  # the Windows build ignores the variable
+
 METADATA_KEY = "stylebridge"
 
 

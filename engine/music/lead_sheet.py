@@ -20,3 +20,4 @@ class LeadSheet:
     own_chords: bool  # they are the user's: keep each bass, seventh and moment of change
     fixed: Notes  # accompaniment that stays as it is; each note's voice is its track in the result
     free: Bools  # [track, beat] where new notes go. Track 0 is the melody
+    modal: bool = False  # a note outside the scale would contradict the mode

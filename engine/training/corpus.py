@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi.file import Song, read_song
+from stylebridge.engine.midi.file import Song, read_clip, read_song
+from stylebridge.engine.music.clip import Clip
+from stylebridge.engine.music.tracks import pitched_part
 
 PHRASE_STYLES = ("bach", "folk", "pop", "ragtime")
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
@@ -32,3 +34,15 @@ def read_split(corpus: Path, style: str, split: str) -> Iterator[Song]:
             _log.warning("Skipped %s: %s", path, error)
         else:
             yield song
+
+
+def read_clips(corpus: Path, style: str, split: str) -> Iterator[Clip]:
+    """The pitched notes of every usable file of one style's split. The others are logged."""
+    for path in split_files(corpus, style, split):
+        try:
+            clip = pitched_part(read_clip(path))
+            clip.check()
+        except StylebridgeError as error:
+            _log.warning("Skipped %s: %s", path, error)
+        else:
+            yield clip

@@ -17,14 +17,22 @@ def mix(source: Notes, written: Notes, beats: Beats, amount: float) -> tuple[Not
     rewrites all that a smaller one does. Where the source has nothing to keep, the new
     accompaniment grows from the bass up instead, and so leaves no holes.
     """
-    opens = beats.stress <= MID_BAR if beats.bar[-1] > 1 else np.ones(len(beats.bar), bool)
-    edges = np.append(beats.onset[opens], beats.bar_lines[-1])
-    bar, place = beats.bar[opens], beats.place[opens]
-    order = np.lexsort((-place, (bar[-1] - bar) * GOLDEN % 1))
-    turn = (order.argsort() + 0.5) / len(order)
+    edges, turn = np.append(beats.onset, beats.bar_lines[-1]), _turns(beats)
     if len(source):
         return within(source, edges, turn >= amount), within(written, edges, turn < amount)
     return source, written[(_layer(written) + turn[_span(written, edges)]) / 3 < amount]
+
+
+def rewritten_beats(beats: Beats, amount: float) -> Bools:
+    return _turns(beats) < amount
+
+
+def _turns(beats: Beats) -> Floats:
+    """For each beat, the amount at which its half bar changes over."""
+    opens = beats.stress <= MID_BAR if beats.bar[-1] > 1 else np.ones(len(beats.bar), bool)
+    bar, place = beats.bar[opens], beats.place[opens]
+    order = np.lexsort((-place, (bar[-1] - bar) * GOLDEN % 1))
+    return ((order.argsort() + 0.5) / len(order))[opens.cumsum() - 1]
 
 
 def _span(notes: Notes, edges: Ints) -> Ints:

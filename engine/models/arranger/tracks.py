@@ -4,10 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from stylebridge.engine.models.arranger.kept import Kept, is_arranged
+from stylebridge.engine.models.arranger.source import Source
+from stylebridge.engine.models.arranger.tune import SLACK
 from stylebridge.engine.models.performance.clip import ClipTouch
-from stylebridge.engine.music.clip import BEAT, Clip, Ints, Notes, ends, time_order
+from stylebridge.engine.models.performance.swing import swing
+from stylebridge.engine.models.style import Style
+from stylebridge.engine.music.clip import BEAT, Clip, Ints, Notes, Track, ends, time_order
+from stylebridge.engine.music.events import Events
 from stylebridge.engine.music.lines import chord_numbers, sounding
 from stylebridge.engine.music.register import folded
+from stylebridge.engine.options import Options
 from stylebridge.engine.styles.format1.voicings import Setting
 
 _UNDER_THE_TUNE = 0.9  # the accompaniment's velocities, as a share of the touch model's
@@ -67,3 +74,40 @@ def _loudness(source: Notes, ticks: Ints) -> Ints:
     means = np.bincount(inverse, source["velocity"]) / np.bincount(inverse)
     latest = np.searchsorted(span, (ticks + BEAT // 10) // (2 * BEAT), "right") - 1
     return np.rint(means[np.maximum(latest, 0)]).astype(int)
+
+
+def played(
+    source: Source,
+    style: Style,
+    options: Options,
+    touch: ClipTouch,
+    melody: Notes,
+    written: Notes,
+    kept: Kept,
+) -> Clip:
+    """The result, with the style's swing and touch. The notes that stay are as they were."""
+    clip, beats = source.clip, source.beats
+    tracks = tuple(Track(part.name, part.program) for part in style.parts)
+    stays = np.zeros(len(melody), bool)
+    if options.bars or options.lock:
+        redone = kept.rewritten[beats.at(melody["onset"] + SLACK)] & (not options.lock)
+        stays = (melody["velocity"] > 0) & (~redone | is_arranged(source, style))
+    fixed = np.concatenate([melody[stays], kept.notes[kept.notes["velocity"] > 0]])
+    notes = np.concatenate([melody[~stays], written, kept.notes[kept.notes["velocity"] == 0]])
+    notes["velocity"] = np.where(
+        notes["velocity"], notes["velocity"], _loudness(clip.notes, notes["onset"])
+    )
+    result = replace(clip, notes=np.concatenate([notes, fixed]), tracks=tracks, events=Events())
+    if len(notes):
+        if style.swing or options.swing:
+            result = swing(replace(result, notes=notes), options.swing)
+            notes, result = (
+                result.notes,
+                replace(result, notes=np.concatenate([result.notes, fixed])),
+            )
+        notes = with_touch(result, style.touch, touch).notes[: len(notes)]
+    notes = one_key_at_a_time(np.concatenate([notes, fixed]))
+    if options.no_melody:
+        notes, tracks = notes[notes["voice"] > 0], tracks[1:]
+        notes["voice"] -= 1
+    return replace(result, notes=notes[time_order(notes)], tracks=tracks)

@@ -1,0 +1,91 @@
+"""Chords for a tune: what the plan network is asked, and the rules that its answer must keep."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN
+from stylebridge.engine.models.arranger.plan import vocabulary
+from stylebridge.engine.models.arranger.plan.decoder import Planner, PlanRequest
+from stylebridge.engine.models.arranger.plan.features import find_repeats, plan_features
+from stylebridge.engine.models.arranger.plan.vocabulary import AT_REST, ROOT, TONES
+from stylebridge.engine.models.arranger.tune import (
+    SLACK,
+    BeatFeatures,
+    landing_beats,
+    phrase_features,
+    pitches_at,
+    shift_to_c,
+)
+from stylebridge.engine.music.clip import Bools, Floats, Ints
+from stylebridge.engine.music.lead_sheet import LeadSheet
+
+_OUTSIDE = (~TONES).T.astype(np.float32)  # [pitch class, symbol]
+_TONES = TONES.T.astype(np.float32)
+_ROOT_POSITION = ROOT == vocabulary.BASS
+# What is a second or a seventh from one of the chord's tones, and is not among them.
+_CLASHES = _OUTSIDE * (sum(np.roll(_TONES, step, 0) for step in (-2, -1, 1, 2)) > 0)
+_LEFT_OUT = 6.0  # the cost of each fixed note that is not in the chord
+_UNPREPARED = 4.0  # in part-writing, of each beat of the tune that leaps to or from a dissonance
+_WEAK_CADENCE = 3.0
+
+
+@dataclass(frozen=True)
+class Known:
+    """What is settled before chords are planned. All by beat."""
+
+    tones: Bools  # [beat, 12] pitch classes that the chord must have
+    bass: Ints  # its bass, or -1
+    only: Bools  # the chord has no other tones
+
+
+def plan_chords(
+    planner: Planner,
+    sheet: LeadSheet,
+    tune: BeatFeatures,
+    keys: Ints,
+    key_given: bool,
+    wanted: Bools,
+    known: Known,
+    shares: Mapping[str, float],
+    in_voices: bool,
+    seed: int,
+) -> Ints:
+    """A symbol for each `wanted` beat of a lead sheet, whose own chords are not looked at."""
+    melody, beats = sheet.melody, sheet.beats
+    phrases = phrase_features(melody, beats, sheet.phrase_ends, sheet.ending)
+    repeats, match = find_repeats(melody, beats)
+    features = plan_features(tune, phrases, keys % 12, key_given, known.tones, known.bass, match)
+    cost = _LEFT_OUT * (known.tones @ _OUTSIDE + (known.only[:, None] & ~known.tones) @ _TONES)
+    cost += FORBIDDEN / 2 * ((known.bass[:, None] != vocabulary.BASS) & (known.bass[:, None] >= 0))
+    if sheet.modal:
+        cost += FORBIDDEN * (~(sheet.scales | known.tones | (tune.rows[:, 0] > 0)) @ _TONES)
+    closes = phrases[:, 0]
+    top_line = np.full((len(keys) + 1, 2), -1)
+    if in_voices:
+        cost += _UNPREPARED * tune.rows[:, 1] @ _CLASHES
+        cost[closes] += _WEAK_CADENCE * ~AT_REST
+        top_line[:-1] = pitches_at(melody, beats.onset[:, None] + np.array([-SLACK, SLACK]))
+    if sheet.ending and len(melody):
+        last = landing_beats(melody, beats)[-1]
+        cost[last:] += _ending_cost(int(melody["pitch"][-1]), int(keys[-1]), key_given, in_voices)
+    planned = np.flatnonzero(wanted)
+    restart = (
+        int(planned[np.argmax(beats.bar[planned] >= (beats.onset[0] < 0))]) if sheet.loop else None
+    )
+    if restart is not None:
+        top_line[-1] = pitches_at(melody, beats.bar_lines[-1:] - SLACK)[0], top_line[restart, 1]
+    request = PlanRequest(
+        features, shift_to_c(keys), planned, closes, repeats, cost, top_line, restart
+    )
+    return planner.plan(request, shares, seed)
+
+
+def _ending_cost(pitch: int, key: int, key_given: bool, in_voices: bool) -> Floats:
+    """The last chord has the last note and stands on its root: the tonic, if the tune is home."""
+    closes = TONES[:, pitch % 12] & (AT_REST if in_voices else _ROOT_POSITION)
+    degree = (pitch - key) % 12
+    if degree == 0 or (key_given and degree in (3, 4, 7)):
+        closes = closes & (key % 12 == ROOT)
+    return np.float32(FORBIDDEN / 3) * ~closes

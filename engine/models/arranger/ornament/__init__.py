@@ -1,0 +1,1 @@
+"""Suspensions, passing notes, runs, ties and rests between the chord tones of the voices."""

@@ -1,0 +1,1 @@
+"""Finds the notes on which the phrases of a tune end."""

@@ -1,0 +1,1 @@
+"""The chord plan: a chord and its bass for each beat of a tune."""

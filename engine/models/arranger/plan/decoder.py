@@ -1,0 +1,106 @@
+"""Chooses a tune's chords: of several drafts of each phrase, the most representative."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, IS_PERFECT
+from stylebridge.engine.models.arranger.plan.vocabulary import (
+    BASS,
+    NO_CHORD,
+    SYMBOLS,
+    TRIAD,
+    transposed,
+)
+from stylebridge.engine.models.arranger.sampling import Styles, draw, style_vector
+from stylebridge.engine.models.arranger.tune import BeatFeatures
+from stylebridge.engine.models.runtime import Graph
+from stylebridge.engine.music.clip import Bools, Floats, Ints
+
+PLAN_MODELS = ("plan-read", "plan-write")
+_DRAFTS, _LONGEST_PHRASE = 16, 12  # beats
+_TEMPERATURE = 0.85
+_LIKELIHOOD = 0.1  # its weight in choosing a draft, beside the share of drafts that agree with it
+_TRANSPOSED = transposed(np.arange(SYMBOLS + 1), np.arange(12)[:, None])  # [semitones, symbol]
+_BASS = np.append(BASS, -1)
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    """All by beat. Symbols and pitches are in the tune's own key."""
+
+    features: BeatFeatures
+    shift: Ints
+    beats: Ints  # those to plan, in order
+    closes: Bools  # a phrase ends
+    repeats: Ints  # the earlier beat with the same tune, or -1
+    cost: Floats  # [beat, SYMBOLS] that the rules take from each chord's log probability
+    top_line: (
+        Ints  # [beat, 2] the tune just before and on the beat; -1 allows parallels with the bass
+    )
+    restart: int | None  # the beat that follows the last in a loop
+
+
+class Planner:
+    """Several threads may use one at once."""
+
+    def __init__(self, read: Graph, write: Graph, styles: Styles) -> None:
+        self._read, self._write, self.styles = read, write, styles
+
+    @classmethod
+    def load(cls, weights: Path) -> "Planner":
+        read, write = (Graph(weights / f"{name}.onnx") for name in PLAN_MODELS)
+        return cls(read, write, read.metadata["styles"])
+
+    def plan(self, request: PlanRequest, shares: Mapping[str, float], seed: int) -> Ints:
+        """A symbol for each beat; NO_CHORD for those that were not asked for."""
+        features = request.features.transposed(request.shift)
+        if (
+            request.restart is not None
+        ):  # it reads on round the loop, and so writes towards its start
+            features = np.concatenate([features, features[request.restart :][:8]])
+        first = int(request.beats[0])
+        context = self._read(features[first:, None], style_vector(self.styles, shares))[0]
+        state = [np.zeros((1, _DRAFTS, context.shape[2] // 2), np.float32)] * 2
+        uniform = np.random.default_rng([seed, 0]).random((len(features), _DRAFTS))
+        drafts = np.full((len(request.shift) + 1, _DRAFTS), NO_CHORD)  # row -1 stays empty
+        merit, every, start = np.zeros(_DRAFTS), np.arange(_DRAFTS), first
+        for beat in request.beats.tolist():
+            towards_c = _TRANSPOSED[request.shift[beat]]
+            last, repeated = drafts[beat - 1], drafts[request.repeats[beat]]
+            logs, *state = self._write(
+                context[beat - first, None],
+                towards_c[last][None],
+                towards_c[repeated][None],
+                *state,
+            )
+            logs = logs[0][:, towards_c[:SYMBOLS]]
+            cost = request.cost[beat] + _parallels(
+                request.top_line[beat], _BASS[last][:, None], BASS
+            )
+            if beat == request.beats[-1] and request.restart is not None:
+                cost = cost + _parallels(
+                    request.top_line[-1], BASS, _BASS[drafts[request.restart]][:, None]
+                )
+            scores = logs / _TEMPERATURE - cost
+            drafts[beat] = chosen = draw(scores, uniform[beat])
+            triads = TRIAD[chosen]
+            merit += (triads == triads[:, None]).mean(1) + _LIKELIHOOD * scores[every, chosen]
+            if request.closes[beat] or beat - start >= _LONGEST_PHRASE or beat == request.beats[-1]:
+                best = merit.argmax()
+                drafts[start : beat + 1] = drafts[start : beat + 1, best, None]
+                state = [each[:, [best] * _DRAFTS] for each in state]
+                merit[:], start = 0, beat + 1
+        return drafts[:-1, 0]
+
+
+def _parallels(top_line: Ints, bass_was: Ints, bass: Ints) -> Floats | float:
+    """The cost of fifths or octaves between the tune and these bass pitch classes."""
+    was, now = top_line.tolist()
+    if min(was, now) < 0 or (now - was) % 12 == 0:
+        return 0.0
+    interval = (was - bass_was) % 12
+    interval = np.where(IS_PERFECT[interval] & (bass_was >= 0), interval, -1)
+    return np.float32(FORBIDDEN) * (interval == (now - bass) % 12)

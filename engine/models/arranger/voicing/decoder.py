@@ -1,0 +1,74 @@
+"""Draws one path through the voicings, in proportion to the network's score of the whole path."""
+
+import numpy as np
+from numpy.random import Generator
+
+from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, Ranges
+from stylebridge.engine.models.arranger.steps import Steps
+from stylebridge.engine.models.arranger.voicing.candidates import find_candidates
+from stylebridge.engine.models.arranger.voicing.features import PARALLEL, voicing_inputs
+from stylebridge.engine.models.runtime import Graph
+from stylebridge.engine.music.clip import Floats, Ints
+
+VOICING_MODEL = "voicing"
+_TEMPERATURE = 0.8
+_PASSAGE, _LOOK_AHEAD = (
+    128,
+    8,
+)  # steps; a long clip is voiced in passages, so that memory stays small
+
+
+def voice(
+    graph: Graph,
+    style: Floats,
+    steps: Steps,
+    ranges: Ranges,
+    own_chords: bool,
+    restart: int | None,
+    random: Generator,
+) -> Ints:
+    """[step, 3]: the chord tones of alto, tenor and bass. In a loop, `restart` follows the end."""
+    order = np.arange(len(steps)) if restart is None else np.append(np.arange(len(steps)), restart)
+    pitches = np.zeros((len(steps), 3), int)  # 0 until it is chosen
+    for start in range(0, len(steps), _PASSAGE):
+        numbers = order[max(start - 1, 0) : start + _PASSAGE + _LOOK_AHEAD]
+        passage = steps[numbers]
+        if restart is not None and len(order) <= start + _PASSAGE + _LOOK_AHEAD:
+            passage.tune_before[-1, 0], passage.joined[-1] = steps.given[-1, -1, 0], True
+        candidates = find_candidates(passage, ranges, own_chords)
+        inputs = voicing_inputs(passage, candidates)
+        own, moves = (each[:, 0] for each in graph(style, *(each[:, None] for each in inputs)))
+        own = own / _TEMPERATURE - candidates.cost
+        moves = moves / np.float32(_TEMPERATURE) - np.float32(FORBIDDEN) * (
+            inputs.relations & PARALLEL > 0
+        )
+        moves[~passage.joined[1:]] = 0
+        weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True, initial=0), -80))
+
+        # A loop within one passage is drawn twice: to choose its start, then to return there.
+        for whole in (False, True)[len(set(numbers.tolist())) == len(numbers) :]:
+            chosen = pitches[numbers][:, None]
+            others = (chosen[..., 0] > 0) & (candidates.pitches != chosen).any(2)
+            path = _draw_path(own - 5 * FORBIDDEN * others, weights, random)
+            wanted = (
+                (numbers >= start) & (numbers < start + _PASSAGE)
+                if whole
+                else np.arange(len(numbers)) == np.argmax(numbers == restart)
+            )
+            pitches[numbers[wanted]] = candidates.pitches[wanted, path[wanted]]
+    return pitches
+
+
+def _draw_path(own: Floats, weights: Floats, random: Generator) -> Ints:
+    """Sums over all paths forwards, then draws backwards."""
+    reach = np.exp(own - own.max(1, keepdims=True))
+    for step, moves in enumerate(weights):
+        reach[step + 1] *= reach[step] @ moves
+        reach[step + 1] /= reach[step + 1].max()
+    path, uniform = np.zeros(len(own), int), random.random(len(own))
+    for step in range(len(own) - 1, -1, -1):
+        totals = (
+            reach[step] * (weights[step, :, path[step + 1]] if step < len(weights) else 1)
+        ).cumsum()
+        path[step] = totals.searchsorted(uniform[step] * totals[-1], "right")
+    return path

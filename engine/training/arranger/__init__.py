@@ -1,0 +1,1 @@
+"""Data sets and recipes of the networks that plan chords and write voices."""

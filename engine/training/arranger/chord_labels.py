@@ -1,0 +1,132 @@
+"""Model-labelled chords for the corpus, a symbol of the plan's vocabulary for each beat."""
+
+import numpy as np
+
+from stylebridge.engine.models.arranger.plan.vocabulary import (
+    CHORDS,
+    NO_CHORD,
+    QUALITIES,
+    SYMBOL,
+    TONES,
+)
+from stylebridge.engine.models.arranger.tune import SLACK
+from stylebridge.engine.music.chords import Chord
+from stylebridge.engine.music.clip import BEAT, Floats, Ints, Notes
+from stylebridge.engine.music.events import Text
+from stylebridge.engine.music.harmony import chroma, spread
+from stylebridge.engine.music.key import ACCIDENTALS, PITCH_CLASS_NAMES
+from stylebridge.engine.music.key_finding import KEY_SCALES
+from stylebridge.engine.music.lines import sounding
+from stylebridge.engine.music.metre import Beats
+
+MAJOR, MINOR, DIMINISHED, DOMINANT, MINOR_7, MAJOR_7, HALF_DIMINISHED, DIMINISHED_7, SUS = QUALITIES
+_ROOTED = [chord for chord in CHORDS if chord.bass == chord.root]
+_ROOTS = np.array([chord.root for chord in _ROOTED])
+_TONES = TONES[[SYMBOL[chord] for chord in _ROOTED]]
+_SIZES = _TONES.sum(1, keepdims=True)
+_LOG_SHARES = np.log(np.where(_TONES, 0.93 / _SIZES, 0.07 / (12 - _SIZES)))
+_RARITY = np.repeat([0, 0, 0.15, 0.02, 0.06, 0.12, 0.12, 0.1, 0.25], 12)  # by quality
+_CHANGE_COST = np.array([0.15, 0.4, 0.9, 0.8])  # by the beat's stress
+_WITHOUT_FIFTH = (MAJOR, MINOR, DOMINANT, MINOR_7, MAJOR_7)
+# MusicXML's kinds, by how their names start; the first that fits counts.
+_KINDS = {
+    ("major-seventh", "major-ninth"): MAJOR_7,
+    ("minor-seventh", "minor-ninth", "minor-1"): MINOR_7,
+    ("dominant", "augmented"): DOMINANT,
+    ("half",): HALF_DIMINISHED,
+    ("diminished",): DIMINISHED_7,
+    ("suspended-fourth",): SUS,
+    ("minor",): MINOR,
+    ("major",): MAJOR,
+}
+
+
+def _sonorities() -> Ints:
+    """[set of pitch classes as bits, bass]: the chord that exactly these notes make."""
+    table = np.full((1 << 12, 12), NO_CHORD)
+    for symbol, chord in enumerate(CHORDS):
+        bits = sum(1 << tone for tone in chord.tones)
+        table[bits, chord.bass] = symbol
+        if chord.intervals in _WITHOUT_FIFTH and chord.bass != chord.tones[2]:
+            table[bits - (1 << chord.tones[2]), chord.bass] = symbol
+    return table
+
+
+_SONORITIES = _sonorities()
+
+
+def from_notes(
+    accompaniment: Notes, melody: Notes, beats: Beats, keys: Ints, in_voices: bool
+) -> Ints:
+    """The chords that fit best, changing reluctantly. In part-writing, a beat's chord is rather
+    the first that its voices spell outright, on the beat or half way through."""
+    edges = np.append(beats.onset, beats.bar_lines[-1])
+    roll = spread(accompaniment, edges, accompaniment["pitch"], 132)
+    roll[roll < BEAT // 8] = 0  # the end of the last beat's notes
+    sounds, lowest = roll.max(1) > 0, (roll > 0).argmax(1)
+    heard = _shares(roll.reshape(-1, 11, 12).sum(1)) + 0.25 * _shares(chroma(melody, edges))
+    off_key = ~KEY_SCALES[keys] @ _TONES.T.astype(float)
+    prior = 0.2 * (lowest[:, None] % 12 == _ROOTS) - 0.1 * off_key - _RARITY
+    evidence = heard @ _LOG_SHARES.T + sounds[:, None] * prior
+    names = _best_path(evidence, _CHANGE_COST[beats.stress] * (0.3 if in_voices else 1))
+
+    opens = (np.diff(names, prepend=-1) != 0) | (beats.place == 0) | in_voices
+    basses = np.minimum.reduceat(np.where(sounds, lowest, 999), np.flatnonzero(opens))
+    basses = basses[opens.cumsum() - 1].tolist()
+    symbols = np.array([_over(_ROOTED[n], b % 12) for n, b in zip(names, basses, strict=True)])
+    symbols[np.array(basses) == 999] = NO_CHORD
+    if in_voices:
+        notes = np.concatenate([accompaniment, melody])
+        on_beat, later = (_spelt(notes, beats.onset + beats.length * n // 2) for n in (0, 1))
+        suspended = np.isin(on_beat, [SYMBOL[c] for c in _ROOTED if c.intervals == SUS])
+        spelt = np.where((on_beat == NO_CHORD) | suspended & (later != NO_CHORD), later, on_beat)
+        symbols = np.where(spelt == NO_CHORD, symbols, spelt)
+    return symbols
+
+
+def from_markers(markers: list[Text], beats: Beats) -> Ints:
+    """From markers such as `Bb:dominant/F`."""
+    symbols = np.full(len(beats.onset), NO_CHORD)
+    for marker in markers:
+        root, _, rest = marker.text.partition(":")
+        kind, _, bass = rest.partition("/")
+        intervals = next((each for names, each in _KINDS.items() if kind.startswith(names)), None)
+        symbol = NO_CHORD
+        if intervals:
+            chord = Chord(_pitch_class(root), intervals, _pitch_class(root))
+            symbol = _over(chord, _pitch_class(bass or root))
+        symbols[np.searchsorted(beats.onset, marker.onset - BEAT // 2) :] = symbol
+    return symbols
+
+
+def _pitch_class(name: str) -> int:
+    return (PITCH_CLASS_NAMES.index(name[0]) + sum(ACCIDENTALS[sign] for sign in name[1:])) % 12
+
+
+def _over(chord: Chord, bass: int) -> int:
+    """The chord's symbol in this inversion, or in root position if it has none such."""
+    if chord.intervals == DIMINISHED_7 and bass in chord.tones:
+        chord = Chord(bass, DIMINISHED_7, bass)
+    return SYMBOL.get(chord._replace(bass=bass), SYMBOL[chord])
+
+
+def _spelt(notes: Notes, ticks: Ints) -> Ints:
+    roll = sounding(notes, ticks + SLACK)
+    classes = np.pad(roll, ((0, 0), (0, 4))).reshape(-1, 11, 12).any(1)
+    return _SONORITIES[classes @ (1 << np.arange(12)), roll.argmax(1) % 12]
+
+
+def _shares(rows: Floats) -> Floats:
+    return rows / np.maximum(rows.sum(1, keepdims=True), 1e-9)
+
+
+def _best_path(evidence: Floats, change_cost: Floats) -> Ints:
+    totals = evidence.copy()
+    for step in range(1, len(totals)):
+        totals[step] += np.maximum(totals[step - 1], totals[step - 1].max() - change_cost[step])
+    path = totals.argmax(1)
+    for step in range(len(totals) - 1, 0, -1):
+        before = totals[step - 1]
+        if before[path[step]] >= before[path[step - 1]] - change_cost[step]:
+            path[step - 1] = path[step]
+    return path

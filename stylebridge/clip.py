@@ -1,10 +1,10 @@
 """The clip that a script holds: the engine's, with ways in and out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -39,13 +39,13 @@ class Clip(music.Clip):
     @classmethod
     def from_notes(
         cls,
-        notes: Iterable[tuple[float, ...]],
+        notes: Iterable[Sequence[Any]],
         length: float | None = None,
         tempo: float = 120,
         metre: str = "4/4",
     ) -> Self:
         """From `Note`s, or tuples in their order. By default it ends where its last note does."""
-        rows = np.array([Note(*note) for note in notes], float).reshape(-1, 5)  # type: ignore[arg-type]
+        rows = np.array([Note(*note) for note in notes], np.float64).reshape(-1, 5)
         for column, (name, low, high) in zip(rows.T, _RANGES, strict=True):
             for extreme in (column.min(initial=low), column.max(initial=low)):
                 Option(float, None, "", low, high, name=f"{name} of a note").read(extreme)

@@ -179,9 +179,11 @@ def _tables(clip: Clip) -> Tables:
             np.isin(heard[:, 2], _HEARD_CONTROLLERS) & (heard[:, 0] <= protocol.MAX_TICKS)
         ]
         tables["controllers"] = heard.ravel().tolist()
-        texts = {"markers": [marker[:2] for marker in clip.markers], "words": clip.words}
-        for kind, found in (texts | {"tempos": split(tempo_rows(clip), 2)}).items():
-            rows[kind] = [row for row in found if row[0] <= protocol.MAX_TICKS]
+        rows["markers"] = [marker[:2] for marker in clip.markers]
+        rows["words"] = clip.words
+        rows["tempos"] = split(tempo_rows(clip), 2)
+        for kind in ("markers", "words", "tempos"):
+            rows[kind] = [row for row in rows[kind] if row[0] <= protocol.MAX_TICKS]
     return tables | {kind: [_value(v) for row in rows[kind] for v in row] for kind in rows}
 
 

@@ -34,7 +34,7 @@ class Ticket:
 
     def tables(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """Of the clip and of its target: by kind, the values of all the rows in order."""
-        own, target = defaultdict(list), defaultdict(list)
+        own, target = (defaultdict[str, list[bytes]](list) for _ in range(2))
         first = self.request["target_from"]
         for index in range(self.request["chunks"]):
             if index not in self.chunks:

@@ -17,7 +17,8 @@ LAYERS = (
     r"bridge|max4live",
 )
 MAY_IMPORT_TORCH = re.compile(
-    r"engine\.(training|evaluation)\..*|.*\.(\w+_)?networks?(\.\w+)?|engine\.models\.vae\.(cell|stages)"
+    r"engine\.(training|evaluation)\..*|.*\.(\w+_)?networks?(\.\w+)?"
+    r"|engine\.models\.(export|quantise|vae\.(cell|stages))"
     r"|bridge\.bench\.baseline"  # times the paper's network
 )
 

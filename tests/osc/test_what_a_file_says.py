@@ -103,7 +103,9 @@ def test_a_script_names_its_tracks_and_keeps_one(peer):
 
 
 def test_a_short_request_can_ask_what_was_heard(peer):
-    assert peer.ask("transfer", 1, 0, "bach", "key", "C", "summary", True, *TUNE)[0] == "arrangement"
+    assert (
+        peer.ask("transfer", 1, 0, "bach", "key", "C", "summary", True, *TUNE)[0] == "arrangement"
+    )
     name, _, _, line = peer.receive()
     assert name == "summary"
     assert "C major" in line

@@ -1,0 +1,1 @@
+"""Piano accompaniments: a figure is chosen for each section, laid over the chords and voiced."""

@@ -2,11 +2,14 @@
 
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from stylebridge.bridge.midi.messages import Bytes
 from stylebridge.bridge.midi.ports import close_clients, open_clients
 from stylebridge.engine.errors import StylebridgeError
+
+Part = Sequence[tuple[float, Bytes]]  # seconds from the start, and what to send
+_LAST = [0xF6]  # Tune Request, which comes back behind everything else
 
 
 def wait_until(condition: Callable[[], object], seconds: float = 30) -> bool:
@@ -18,7 +21,7 @@ def wait_until(condition: Callable[[], object], seconds: float = 30) -> bool:
 
 class LoopbackPorts:
     def __init__(self, api: str | None, name: str | None = None) -> None:
-        self.name = name or f"stand-{secrets.token_hex(3)}"
+        self.name = name or f"loopback-{secrets.token_hex(3)}"
         self.keyboard, self.synthesiser = f"{self.name} keyboard", f"{self.name} synthesiser"
         self.heard: list[tuple[float, Bytes]] = []  # when, and what
         self._input, self._output = open_clients(api, self.name)
@@ -34,6 +37,18 @@ class LoopbackPorts:
     def send(self, message: Bytes) -> float:
         sent = time.perf_counter()
         self._output.send_message(message)
+        return sent
+
+    def play(self, part: Part) -> list[float]:
+        """When each message was sent. `heard` then has what came back."""
+        self.heard.clear()
+        started, sent = time.perf_counter(), []
+        for seconds, message in part:
+            time.sleep(max(started + seconds - time.perf_counter(), 0))
+            sent.append(self.send(message))
+        self.send(_LAST)
+        wait_until(lambda: _LAST in [message for _, message in self.heard[-64:]], 5)
+        self.heard[:] = [entry for entry in self.heard if entry[1] != _LAST]
         return sent
 
     def close(self) -> None:

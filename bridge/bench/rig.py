@@ -1,4 +1,4 @@
-"""The engine under test, with its MIDI ports wired to a bandstand where that can be done."""
+"""The engine under test, with its MIDI ports wired to loopback ports where that can be done."""
 
 import logging
 import shutil
@@ -25,7 +25,7 @@ class Rig:
     api: str | None
     engine: EngineProcess
     client: Client
-    stand: LoopbackPorts | None
+    loopback: LoopbackPorts | None
     ready_seconds: float
     ready_megabytes: float
 
@@ -43,6 +43,11 @@ class Rig:
         }
         return {row: {"measured": figure} for row, figure in figures.items()}
 
+    def timing(self, of: str = "notes") -> dict[str, float]:
+        """By the live process's own count, since it was last asked."""
+        timing = self.client.ask("live/timing", of=of)
+        return {"notes": timing["notes"], "median ms": timing["median"], "p99 ms": timing["p99"]}
+
     def _jack_megabytes(self) -> float:
         """JACK locks its server's memory into every client, where it counts as resident again."""
         if sys.platform != "linux":
@@ -58,23 +63,23 @@ class Rig:
 def open_rig(weights: Path, api: str | None) -> Iterator[Rig]:
     with ExitStack() as stack:
         try:
-            stand, api = _open_stand(stack, api)
+            loopback, api = _open_loopback(stack, api)
         except StylebridgeError as error:
             _log.warning("Live play is not measured. %s", error)
-            stand = None
+            loopback = None
         options = ["--weights", str(weights), *(["--midi-api", api] if api else [])]
-        if stand:
-            options += ["--midi-in", stand.keyboard, "--midi-out", stand.synthesiser]
+        if loopback:
+            options += ["--midi-in", loopback.keyboard, "--midi-out", loopback.synthesiser]
         started = time.perf_counter()
         engine = stack.enter_context(EngineProcess(*options))
         client = stack.enter_context(Client(engine.port))
         if not wait_until(lambda: client.ask("status")["midi"] != "waiting"):
             raise StylebridgeError("no_midi", client.ask("status")["sentence"])
         ready = time.perf_counter() - started
-        yield Rig(weights, api, engine, client, stand, ready, engine.megabytes())
+        yield Rig(weights, api, engine, client, loopback, ready, engine.megabytes())
 
 
-def _open_stand(stack: ExitStack, api: str | None) -> tuple[LoopbackPorts, str | None]:
+def _open_loopback(stack: ExitStack, api: str | None) -> tuple[LoopbackPorts, str | None]:
     try:
         return stack.enter_context(closing(LoopbackPorts(api))), api
     except StylebridgeError:

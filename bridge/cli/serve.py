@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from stylebridge.bridge.cli.options import Number, midi_api_option, style_option, weights_option
-from stylebridge.bridge.midi.state import NO_CC, Settings, Wiring
+from stylebridge.bridge.midi.state import AUTO, HARMONIES, NO_CC, OFF, Settings, Wiring
 from stylebridge.bridge.osc.protocol import CONTROLLED, DEFAULT_PORT, REQUESTS
 from stylebridge.bridge.signals import on_quit
 from stylebridge.engine.errors import StylebridgeError
@@ -43,6 +43,32 @@ def _cc_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--host", default="127.0.0.1", help="Listen here, not on this computer alone.")
 @style_option("--live-style", "style", default=Settings.style, show_default=True)
 @click.option("--live-amount", "amount", type=_NUMBERS["amount"], default=1.0, help="0 to 1.")
+@click.option(
+    "--harmony",
+    type=click.Choice(HARMONIES, case_sensitive=False),
+    default=OFF,
+    help="Add three voices beneath each note that is played.",
+)
+@click.option(
+    "--capture",
+    metavar="STYLE",
+    type=str.lower,
+    default=OFF,
+    help="Arrange each phrase that is played in this style, and play it back.",
+)
+@click.option(
+    "--key", default=AUTO, help="For both, such as 'D dorian'. By default it is followed."
+)
+@click.option(
+    "--split",
+    type=_NUMBERS["split"],
+    default=0,
+    metavar="NOTE",
+    help="Keys below this one choose the harmony's chord. Middle C is 60.",
+)
+@click.option("--channels", is_flag=True, help="Give each added voice a channel of its own.")
+@click.option("--bars", type=_NUMBERS["bars"], default=4, help="To capture: 4 by default.")
+@click.option("--metre", default="4/4", help="Of the bars that MIDI clock counts: 4/4 by default.")
 @click.option("--midi-in", metavar="NAME", help="Attach to the input with this in its name.")
 @click.option("--midi-out", metavar="NAME", help="Attach to the output with this in its name.")
 @midi_api_option
@@ -77,7 +103,9 @@ def _serve(
 
     return_freed_memory()
     wiring = Wiring(live.pop("midi_api"), live.pop("midi_in"), live.pop("midi_out"))
+    live["channels"] = int(live["channels"])
     link = LiveLink(Settings(**live, lower_zone=15 if mpe else 0))
+    link.settings.check()
     listener = _listen(host, port)
 
     def leave() -> None:
@@ -88,12 +116,15 @@ def _serve(
     try:
         on_quit(sys.exit)
         if not no_midi:
-            link.start(weights, wiring)  # first, so that both processes load at once
-        from stylebridge.bridge.jobs import LocalEngine
+            # First, so that both processes load at once.
+            link.start(weights, wiring, listener.getsockname())
+        from stylebridge.bridge.osc.live_handlers import check_capture
         from stylebridge.bridge.osc.server import Server
+        from stylebridge.engine.jobs import Engine
 
-        engine = LocalEngine(weights)
+        engine = Engine(weights)
         style_number(link.settings.style, engine.styles("live"))
+        check_capture(link.settings.capture, engine)
         engine.warm()
         server = Server(listener, engine, link)
         stay_responsive(gil_seconds=0.001)

@@ -4,6 +4,7 @@ Styles come in banks, so that a knob or pad keeps its meaning when styles are ad
 no slip of it puts a drummer on the piano.
 """
 
+from stylebridge.bridge.midi.messages import chosen
 from stylebridge.engine.models.performance.drums.styles import is_drums
 
 _BANKS = 3
@@ -23,7 +24,7 @@ class Banks:
     def in_bank_of(self, style: str, value: int) -> str:
         """The style that a controller's value chooses in the present style's bank."""
         bank = next((bank for bank in self._banks if style in bank), [style])
-        return bank[value * len(bank) // 128]
+        return chosen(bank, value)
 
     def from_bank(self, style: str, value: int) -> str:
         """The first style of the bank that the value chooses, unless it is empty or playing."""

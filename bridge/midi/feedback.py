@@ -1,22 +1,32 @@
 """Notices the output wired back into the input.
 
-Repetition proves nothing, since a drum roll or a busy controller repeats too. The proof is input
-that follows what we did: velocities that we chose come back, or a probe does. Notes are matched by
-pitch alone, because a DAW's track changes their channel.
+Repetition proves nothing, since a drum roll or a busy controller repeats too. Nor do velocities
+that seem to come back, since a fade can keep step with the touch. The proof is input that follows
+what nobody could foresee: velocities moved at random come back, or a probe does. Notes are matched
+by pitch alone, because a DAW's track changes their channel.
 """
 
 import secrets
 from collections import defaultdict, deque
+from typing import NamedTuple
 
 from stylebridge.bridge.midi.messages import CLOCK, END_SYSEX, SYSEX, Bytes
 
 _LAP_SECONDS = 0.08  # a loop through a DAW with a large buffer
-_PROOFS = 6
+_SUSPECT_CHANGES = 4  # velocities of ours in a row that seem to have come back
+_PROOF_BITS = 30  # so that playing passes one test in a thousand million
 _SUSPECT_SECONDS = 1.0
 _SUSPECT_ECHOES = 24
 _TEST_AGAIN_SECONDS = 10.0
 _FLOOD = 5000  # messages a second; a MIDI cable carries about 1,000
 _NON_COMMERCIAL = 0x7D  # the SysEx id that no instrument answers
+
+
+class _Sent(NamedTuple):
+    seconds: float
+    velocity: int
+    changed: bool
+    bits: int  # of chance in its velocity
 
 
 class _Echoes:
@@ -45,34 +55,47 @@ class LoopGuard:
     def __init__(self) -> None:
         nonce = [secrets.randbelow(128) for _ in range(6)]
         self._probe = bytes([SYSEX, _NON_COMMERCIAL, *nonce, END_SYSEX])
-        # By pitch: when each note went out, its velocity, and whether we had changed that.
-        self._sent: defaultdict[int, deque[tuple[float, int, bool]]] = defaultdict(deque)
-        self._proofs = 0
+        self._sent: defaultdict[int, deque[_Sent]] = defaultdict(deque)  # by pitch
+        self._changes = self._bits = 0  # in the present run of echoes
         self._testing = False
         self._notes, self._others = _Echoes(), _Echoes()
         self._recent: dict[bytes, float] = {}
         self._second, self._this_second = 0.0, 0
 
     def is_looped_note(self, pitch: int, velocity: int, seconds: float) -> bool:
-        sent = self._sent[pitch]
-        while sent and seconds - sent[0][0] > _LAP_SECONDS:
-            sent.popleft()
-        echo = bool(sent) and sent[0][1] == velocity
+        sent = self._lately_sent(pitch, seconds)
+        echo = bool(sent) and sent[0].velocity == velocity
         if echo:
-            self._proofs += sent.popleft()[2]
+            _, _, changed, bits = sent.popleft()
+            self._changes += changed
+            self._bits += bits
         else:
-            self._proofs, self._testing = 0, False
+            self._changes, self._bits, self._testing = 0, 0, False
         self._notes.add(echo, seconds)
         self._others.add(False, seconds)
-        return self._proofs >= _PROOFS
+        return self._bits >= _PROOF_BITS
 
-    def sign(self, pitch: int, played: int, velocity: int, seconds: float) -> int:
-        """The velocity to send. Unstyled notes that seem to circle are moved one step to see."""
-        self._testing = self._testing or self._notes.needs_test(seconds)
-        if self._testing and velocity == played:
-            velocity += -1 if velocity > 64 else 1
-        self._sent[pitch].append((seconds, velocity, velocity != played))
+    def sign(self, pitch: int, played: int | None, velocity: int, seconds: float) -> int:
+        """The velocity to send, for a note that came in at `played` or was added.
+
+        While notes seem to circle it is moved at random: by one step, and if that comes back, by
+        up to four.
+        """
+        self._testing |= self._changes >= _SUSPECT_CHANGES or self._notes.needs_test(seconds)
+        bits = (3 if self._bits else 1) if self._testing else 0
+        if bits:
+            reach = 1 << bits - 1
+            lowest = min(max(velocity - reach, 1), 127 - 2 * reach)
+            others = [other for other in range(lowest, lowest + 2 * reach + 1) if other != velocity]
+            velocity = secrets.choice(others)
+        self._lately_sent(pitch, seconds).append(_Sent(seconds, velocity, velocity != played, bits))
         return velocity
+
+    def _lately_sent(self, pitch: int, seconds: float) -> deque[_Sent]:
+        sent = self._sent[pitch]
+        while sent and seconds - sent[0].seconds > _LAP_SECONDS:
+            sent.popleft()
+        return sent
 
     def is_probe(self, message: Bytes) -> bool:
         return message[0] == SYSEX and bytes(message) == self._probe

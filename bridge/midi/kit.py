@@ -1,6 +1,6 @@
 """Which parts a drum style plays."""
 
-from stylebridge.engine.midi.parts import DRUM_CHANNEL
+from stylebridge.bridge.midi.messages import DRUM_CHANNEL
 
 _TOGETHER_SECONDS = 2.0
 

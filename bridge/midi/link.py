@@ -13,7 +13,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from stylebridge.bridge.midi.state import PortState, Report, Settings, Timing, Wiring
+from stylebridge.bridge.midi.shared_memory import SharedMemory
+from stylebridge.bridge.midi.state import PortState, Report, Settings, Timing, Wiring, next_take
 from stylebridge.engine.errors import StylebridgeError
 
 _log = logging.getLogger(__name__)
@@ -34,15 +35,24 @@ class LiveLink:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._unanswered: deque[Callable[[], None]] = deque()
+        self._posted: dict[str, Any] = {}
         self._stopping = threading.Event()
 
     @property
     def arriving(self) -> bool:
         return time.monotonic() - self._last_note < _ARRIVING_SECONDS
 
-    def start(self, weights: Path, wiring: Wiring) -> None:
+    def start(self, weights: Path, wiring: Wiring, address: tuple[str, int]) -> None:
+        """`address` is the engine's own, where captured phrases are sent to be arranged."""
+        self._memory = SharedMemory()
         self.report = Report()
-        setup = {"weights": str(weights), "wiring": asdict(wiring)}
+        host = "127.0.0.1" if address[0] == "0.0.0.0" else address[0]
+        setup: dict[str, Any] = {
+            "weights": str(weights),
+            "wiring": asdict(wiring),
+            "memory": self._memory.name,
+        }
+        setup |= {"host": host, "port": address[1]}
         first = self._launch(setup, restarted=False)
         threading.Thread(target=self._supervise, args=(first, setup), daemon=True).start()
 
@@ -61,21 +71,40 @@ class LiveLink:
     def ask(
         self, command: str, then: Callable[[], None], changes: dict[str, Any] | None = None
     ) -> None:
-        """Send `set`, `panic` or `timing`, and call `then` when it has been obeyed."""
+        """Send `set`, `take`, `panic` or `timing`, and call `then` when it has been obeyed."""
         with self._lock:
             if len(self._unanswered) >= _MAX_UNANSWERED:
                 raise StylebridgeError("busy", "Live play has not caught up. Try again shortly.")
-            self.settings = replace(self.settings, **changes or {})
+            if command == "set":
+                self.settings = replace(self.settings, **changes or {})
+            elif command == "take":
+                self.settings = replace(self.settings, seed=next_take(self.settings))
             if self._process:
+                self._send_posted()
                 self._unanswered.append(then)
                 _write(self._process, [command, changes])
                 return
         then()
 
+    def post(self, changes: dict[str, Any]) -> None:
+        """Like `set`, but never refused: of a fader's many changes only the newest need arrive."""
+        with self._lock:
+            self.settings = replace(self.settings, **changes)
+            self._posted |= changes
+            if len(self._unanswered) < _MAX_UNANSWERED // 2:
+                self._send_posted()
+
+    def _send_posted(self) -> None:
+        if self._process and self._posted:
+            self._unanswered.append(lambda: None)
+            _write(self._process, ["set", self._posted])
+        self._posted = {}
+
     def _launch(self, setup: dict[str, Any], restarted: bool) -> subprocess.Popen[bytes]:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "stylebridge.bridge.midi.process"],
             bufsize=0,
+            pass_fds=self._memory.descriptors,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             # ALSA and JACK print pages about every server that they do not find.
@@ -122,6 +151,8 @@ class LiveLink:
             self._last_note = time.monotonic()
         with self._lock:
             obeyed = [self._unanswered.popleft() for _ in range(report.obeyed - self.report.obeyed)]
+            if obeyed:
+                self._send_posted()
             if not self._unanswered:  # otherwise ours are the newer settings
                 self.settings = Settings(**line["settings"])
         self._show(report)

@@ -20,7 +20,8 @@ APIS = ("MACOSX_CORE", "WINDOWS_MM", "LINUX_ALSA", "UNIX_JACK")
 _OURS = re.compile(rf"{CLIENT}(-\d+)?:")  # how ALSA and JACK list an engine's own ports
 _NO_VIRTUAL_PORTS = (
     "Windows has no virtual MIDI ports. Install loopMIDI and add two ports there, "
-    f"'{INPUT_NAME}' and '{OUTPUT_NAME}'; they attach by themselves. OSC works without them."
+    f"'{INPUT_NAME}' and '{OUTPUT_NAME}'; they attach by themselves. If Windows 11 does not "
+    "list them, restart Windows MIDI Service while loopMIDI runs. OSC works without them."
 )
 
 
@@ -40,7 +41,7 @@ def open_clients(api: str | None, name: str = CLIENT) -> tuple[Any, Any]:
                 clients[0].ignore_types(sysex=False, timing=False, active_sense=False)
                 return clients
     system = f"The MIDI system {api} does not answer" if api else "No MIDI system answers"
-    raise StylebridgeError("no_midi", f"{system}, so there is no live play. OSC works without it.")
+    raise StylebridgeError("no_midi", f"{system}, so there are no ports. OSC works without it.")
 
 
 def close_clients(midi_in: Any, midi_out: Any) -> None:
@@ -50,6 +51,12 @@ def close_clients(midi_in: Any, midi_out: Any) -> None:
     for client in (midi_in, midi_out):
         client.close_port()
         client.delete()
+
+
+def best_match(wanted: str, names: list[str]) -> int | None:
+    """The place of the shortest name with this in it: "Bus 1" means that bus, not "Bus 10"."""
+    places = [at for at, name in enumerate(names) if name and wanted.casefold() in name.casefold()]
+    return min(places, key=lambda at: len(names[at]), default=None)
 
 
 class _Port:
@@ -79,15 +86,10 @@ class _Port:
                 return
             except NotImplementedError:
                 self.wanted = self._virtual_name  # a loopMIDI port can take its place
-        matches = [
-            (len(name), number, name)
-            for number, name in enumerate(self.client.get_ports())
-            if name and self.wanted.casefold() in name.casefold() and not _OURS.match(name)
-        ]
-        if matches:
-            _, self._number, name = min(matches)  # "Bus 1" means that bus, not "Bus 10"
-            self.client.open_port(self._number, self._virtual_name)
-            self.name = name
+        names = ["" if _OURS.match(name or "") else name for name in self.client.get_ports()]
+        if (number := best_match(self.wanted, names)) is not None:
+            self.client.open_port(number, self._virtual_name)
+            self._number, self.name = number, names[number]
 
     def close(self) -> None:
         self.name = ""

@@ -6,25 +6,33 @@ import os
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from stylebridge.bridge.faults import as_error
+from stylebridge.bridge.midi.arranger import Arranger
+from stylebridge.bridge.midi.held import Held, Orphans
 from stylebridge.bridge.midi.messages import Bytes
 from stylebridge.bridge.midi.ports import Ports, open_clients
-from stylebridge.bridge.midi.state import PortState, Report, Settings, Timing, Wiring
-from stylebridge.bridge.midi.stream import Stream
+from stylebridge.bridge.midi.shared_memory import open_memory
+from stylebridge.bridge.midi.state import PortState, Report, Settings, Timing, Wiring, next_take
+from stylebridge.bridge.midi.stream import Models, Stream
+from stylebridge.bridge.midi.timer import Timer
+from stylebridge.bridge.osc.client import Client
 from stylebridge.bridge.process_tuning import stay_responsive
 from stylebridge.bridge.signals import on_quit
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.live_harmony.model import HarmonyModel
 from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.styles import store
 
 _TEND_SECONDS = 0.25
-_SHELF_SECONDS = 1.0
+_STORE_SECONDS = 1.0
 _RETRY_SECONDS = 5.0
 _HUNG_SECONDS = 4.0
 _OPENING_SECONDS = 30.0
@@ -39,12 +47,20 @@ Command = tuple[str, dict[str, Any] | None]
 
 class LivePlay:
     def __init__(self, setup: dict[str, Any]) -> None:
-        touch, settings = LiveTouch(Path(setup["weights"])), Settings(**setup["settings"])
+        touch, settings = LiveTouch(Path(setup["weights"]), store), Settings(**setup["settings"])
         player = touch.player()
         for count, style in enumerate(touch.built_in):  # the first calls are slow
             player.strike(60, 64, count / 10, style, 1.0)
-        self._shelved, self._look_at = store.stamps(), 0.0
-        self._stream = Stream(touch, settings, self._send)
+        self._stamps, self._look_at = store.stamps(), 0.0
+        self._engine = Client(setup["port"], setup["host"])
+        self._worker = ThreadPoolExecutor(1)  # the only user of that client
+        arranger = Arranger(partial(self._engine.run_on_part, "transfer"), self._worker.submit)
+        held = Held(open_memory(setup["memory"]))
+        models = Models(touch, _harmony_model(Path(setup["weights"])), arranger)
+        self._stream = Stream(models, settings, self._send, held=held)
+        self._timer = Timer(self._stream)
+        self._orphans = Orphans(held)
+        self._worker.submit(self._list_phrase_styles)
         self._wiring = Wiring(**setup["wiring"])
         self._ports: Ports | None = None
         self._state, self._tend_at = PortState(), 0.0
@@ -58,7 +74,7 @@ class LivePlay:
                 _die_in(_HUNG_SECONDS)
                 self._tend()
                 if time.monotonic() >= self._look_at:
-                    self._restock()
+                    self._reload_styles()
                 if (report := self._report()) != told:
                     print(json.dumps(told := report), flush=True)
                 with suppress(Empty):
@@ -84,33 +100,44 @@ class LivePlay:
         try:
             self._ports = self._ports or Ports(self._wiring, open_clients(self._wiring.api))
         except StylebridgeError as error:
-            self._state = PortState("unavailable", error.sentence)
+            self._state = PortState("unavailable", str(error))
             self._tend_at = time.monotonic() + _RETRY_SECONDS
             return
-        self._state = self._ports.tend(self._stream.receive, self._stream.release)
+        self._state = self._ports.tend(self._timer.receive, self._stream.release)
         self._tend_at = time.monotonic() + _TEND_SECONDS / 2
         if self._owes_panic and self._state.output:
             self._owes_panic = False
             self._stream.panic()
+        with self._stream.lock:
+            for message in self._orphans.releases(time.monotonic(), self._stream.notes):
+                self._send(message)
 
-    def _restock(self) -> None:
+    def _list_phrase_styles(self) -> None:
+        self._stream.controls.phrase_styles = self._engine.styles("transfer")
+
+    def _reload_styles(self) -> None:
         """One look at a folder, on a wake-up that the ports need anyway."""
-        self._look_at = time.monotonic() + _SHELF_SECONDS
-        if (shelved := store.stamps()) != self._shelved:
+        self._look_at = time.monotonic() + _STORE_SECONDS
+        if (stamps := store.stamps()) != self._stamps:
             _die_in(_OPENING_SECONDS)  # a slow disk is no hang
-            self._shelved = shelved
-            self._stream.restock()
+            self._stamps = stamps
+            self._stream.reload_styles()
+            self._worker.submit(self._list_phrase_styles)
             _die_in(_HUNG_SECONDS)
 
     def _obey(self, command: str, changes: dict[str, Any] | None) -> None:
         if command == "panic":
             self._stream.panic()
         elif command == "timing":
-            self._timing = self._stream.take_timing()
+            self._timing = self._stream.take_timing(**changes or {})
+        elif command == "take":
+            with self._stream.lock:
+                self._stream.change(seed=next_take(self._stream.settings))
         else:
             if "style" in (changes or {}):  # it may have been learned this moment
-                self._restock()
+                self._reload_styles()
             self._stream.change(**changes or {})
+        self._timer.wake()
         self._obeyed += 1
 
     def _report(self) -> dict[str, Any]:
@@ -120,9 +147,18 @@ class LivePlay:
         if looped:
             state = replace(state, midi="feedback", sentence=_LOOPED)
         elif fault and state.midi == "open":
-            state = replace(state, sentence=f"Notes are passing unstyled: {fault}.")
+            state = replace(state, sentence=fault)
         report = Report(state, self._timing, stream.notes, self._obeyed)
         return asdict(report) | {"settings": asdict(stream.settings)}
+
+
+def _harmony_model(weights: Path) -> HarmonyModel | StylebridgeError:
+    try:
+        model = HarmonyModel(weights)
+    except StylebridgeError as error:
+        return error
+    model.warm()
+    return model
 
 
 def _die_in(seconds: float) -> None:

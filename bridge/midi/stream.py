@@ -1,53 +1,78 @@
-"""The live stream: each message goes out as it comes in, and only note-on velocities change."""
+"""The live stream: each message goes through the chain of processors, and out."""
 
 import threading
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from stylebridge.bridge.midi import messages as midi
+from stylebridge.bridge.midi.arranger import Arranger
 from stylebridge.bridge.midi.banks import Banks
-from stylebridge.bridge.midi.clock import BeatClock
+from stylebridge.bridge.midi.capture import Capture
+from stylebridge.bridge.midi.chain import Context, Event, Source, run_chain
+from stylebridge.bridge.midi.controls import Controls
 from stylebridge.bridge.midi.feedback import LoopGuard
+from stylebridge.bridge.midi.harmony import Harmony
 from stylebridge.bridge.midi.held import Held, silence
-from stylebridge.bridge.midi.kit import KitFinder
+from stylebridge.bridge.midi.merge import Merge
 from stylebridge.bridge.midi.messages import Bytes, Send
-from stylebridge.bridge.midi.players import Players
 from stylebridge.bridge.midi.state import Settings, Timing
-from stylebridge.bridge.midi.zones import ZoneListener, part_of
-from stylebridge.engine.midi.parts import DRUM_CHANNEL
-from stylebridge.engine.models.performance.drums.styles import is_drums
+from stylebridge.bridge.midi.touch import Touch
+from stylebridge.bridge.midi.zones import part_of
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.live_harmony.model import HarmonyModel
 from stylebridge.engine.models.performance.live import LiveTouch
 
 _STOP_SECONDS = 1.0  # for a loop to drain
 _CLEAR_SECONDS = 2.0  # of play without the loop coming back
+_TIMED_NOTES = 10_000
+
+
+class Models(NamedTuple):
+    touch: LiveTouch
+    harmony: HarmonyModel | StylebridgeError
+    arranger: Arranger
 
 
 class Stream:
-    """The port's thread calls `receive`; any other may call the rest."""
+    """The port's thread calls `receive`, and a timer `advance` at `due`. Any may call the rest."""
 
     def __init__(
         self,
-        touch: LiveTouch,
+        models: Models,
         settings: Settings,
         send: Send,
         clock: Callable[[], float] = time.perf_counter,
+        held: Held | None = None,
     ) -> None:
-        self.settings = settings
-        self.notes = 0
+        self.notes, self.due = 0, inf
         self.lock = threading.RLock()
-        self._touch, self._send, self._clock = touch, send, clock
-        self._players, self._kit = Players(touch, clock), KitFinder()
-        self._beats, self._zones = BeatClock(), ZoneListener()
-        self._held, self._guard = Held(), LoopGuard()
-        self._stopped_until = float("-inf")
-        self._looped_until = float("-inf")
-        self._times: deque[float] = deque(maxlen=10_000)
-        self.restock()
+        self._touch, self._send, self._clock = models.touch, send, clock
+        context = self._context = Context(settings, clock)
+        self.controls = Controls(context, Banks((), ()), self.panic)
+        self._chain = (
+            self.controls,
+            Capture(context, models.arranger),
+            Harmony(context, models.harmony),
+            Merge(),
+            Touch(context, models.touch),
+        )
+        self._held, self._guard = held or Held(), LoopGuard()
+        self._stopped_until = self._looped_until = -inf
+        self._played: int | None = None  # the velocity of the note that is going through
+        self._delays = {source: deque[float](maxlen=_TIMED_NOTES) for source in get_args(Source)}
+        self._last_timed = Event(-inf)
+        self.reload_styles()
+
+    @property
+    def settings(self) -> Settings:
+        return self._context.settings
 
     @property
     def looped(self) -> bool:
@@ -56,7 +81,7 @@ class Stream:
 
     @property
     def fault(self) -> str:
-        return self._players.fault
+        return " ".join(filter(None, (processor.fault for processor in self._chain)))
 
     def receive(self, message: Bytes) -> None:
         now = self._clock()
@@ -65,26 +90,35 @@ class Stream:
                 return
             kind = midi.kind_of(message)
             if kind == midi.NOTE_ON:
-                self._strike(message, now)
+                if self._guard.is_looped_note(message[1], message[2], now):
+                    return self._break_loop(now)
+                self._played, self.notes = message[2], self.notes + 1
+                self._looped_until = min(self._looped_until, now + _CLEAR_SECONDS)
             elif self._guard.is_probe(message):
-                self._break_loop(now)
-            else:
-                self._pass(kind, message, now)
+                return self._break_loop(now)
+            self._run(Event(now, message, kind, part_of(message[0] & 0x0F, self.settings)))
             if probe := self._guard.probe_after(message, now):
                 self._send(probe)
+
+    def advance(self) -> None:
+        """Send what has fallen due."""
+        with self.lock:
+            self._run(Event(self._clock()))
 
     def change(self, **changes: Any) -> None:
         """A style that is not there, or no longer, gives way to the first."""
         with self.lock:
-            self.settings = replace(self.settings, **changes)
-            if self.settings.style not in self._banks.styles:
-                self.settings = replace(self.settings, style=self._banks.styles[0])
+            settings, styles = replace(self.settings, **changes), self.controls.banks.styles
+            if settings.style not in styles:
+                settings = replace(settings, style=styles[0])
+            self._context.settings = settings
+            self.advance()
 
-    def restock(self) -> None:
+    def reload_styles(self) -> None:
         """Take up the learned styles as they are on disk. Notes pass while they load."""
         styles = self._touch.load_all()
         with self.lock:
-            self._banks = Banks(self._touch.built_in, styles)
+            self.controls.banks = Banks(self._touch.built_in, styles)
             self.change()
         self._touch.unload_all_but(styles)
 
@@ -93,8 +127,9 @@ class Stream:
         with self.lock:
             for message in self._held.release():
                 self._send(message)
-            self._players.forget()
-            self._kit = KitFinder()
+            for processor in self._chain:
+                processor.reset()
+            self.due = inf
 
     def panic(self) -> None:
         with self.lock:
@@ -104,69 +139,43 @@ class Stream:
 
     def close(self) -> None:
         with self.lock:
-            self._stopped_until = float("inf")
+            self._stopped_until = inf
             self.release()
 
-    def take_timing(self) -> Timing:
-        times, self._times = self._times, deque(maxlen=self._times.maxlen)
-        if not times:
+    def take_timing(self, of: Source = "notes") -> Timing:
+        with self.lock:
+            delays = list(self._delays[of])
+            self._delays[of].clear()
+        if not delays:
             return Timing()
-        median, p99 = np.percentile(list(times), [50, 99]) * 1000
-        return Timing(len(times), float(median), float(p99))
+        median, p99 = np.percentile(delays, [50, 99]) * 1000
+        return Timing(len(delays), float(median), float(p99))
 
-    def _strike(self, message: Bytes, now: float) -> None:
-        status, pitch, played = message
-        if self._guard.is_looped_note(pitch, played, now):
-            self._break_loop(now)
-            return
-        velocity, part = played, part_of(status & 0x0F, self.settings)
-        drum = self._kit.hear(part, now)
-        styled = drum if is_drums(self.settings.style) else part != DRUM_CHANNEL
-        if styled and not self.settings.bypass:
-            velocity = self._players.strike(
-                self._player(part), pitch, played, self.settings, self._beats.beat(now)
-            )
-        self._send((status, pitch, self._guard.sign(pitch, played, velocity, now)))
-        self._times.append(self._clock() - now)
-        self._held.hear(midi.NOTE_ON, message)
-        self._players.settle()
-        self.notes += 1
-        self._looped_until = min(self._looped_until, now + _CLEAR_SECONDS)
+    def _run(self, event: Event) -> None:
+        try:
+            run_chain(self._chain, event, self._put_out)
+        except Exception:  # whatever a processor has lost track of must not sound on
+            traceback.print_exc()
+            self.release()
+        self.due = min([processor.due for processor in self._chain])
 
-    def _player(self, part: int) -> int:
-        """A kit is one player, however many channels it is spread over."""
-        return DRUM_CHANNEL if is_drums(self.settings.style) else part
-
-    def _pass(self, kind: int, message: Bytes, now: float) -> None:
-        self._send(message)
-        if not kind:
-            self._beats.hear(message, now)
-            return
-        self._held.hear(kind, message)
-        status, number, value = message
-        channel = status & 0x0F
-        if kind == midi.CONTROL:
-            self._control(channel, number, value)
-        else:
-            self._players.release(part_of(channel, self.settings), number, now)
-
-    def _control(self, channel: int, control: int, value: int) -> None:
-        settings = self.settings = self._zones.hear(channel, control, value, self.settings)
-        on = value >= midi.SWITCHED_ON
-        if control in (midi.ALL_SOUND_OFF, midi.ALL_NOTES_OFF):
-            self._players.forget(part_of(channel, settings))
-        if control == settings.cc_bank:
-            self.change(style=self._banks.from_bank(settings.style, value))
-        if control == settings.cc_style:
-            self.change(style=self._banks.in_bank_of(self.settings.style, value))
-        if control == settings.cc_amount:
-            self.change(amount=value / 127)
-        if control == settings.cc_bypass:
-            self.change(bypass=int(on))
-        if control == settings.cc_panic and on:
-            self.panic()
+    def _put_out(self, event: Event) -> None:
+        seconds, message, kind, _, source = event
+        if kind == midi.NOTE_ON:
+            played = self._played if source == "notes" else None
+            message = *message[:2], self._guard.sign(message[1], played, message[2], self._clock())
+        if message:
+            self._send(message)
+        if kind == midi.NOTE_ON:
+            delays, last = self._delays[source], self._last_timed
+            if source == "voices" == last.source and seconds == last.seconds and delays:
+                delays.pop()  # a chord is as late as its last voice
+            delays.append(self._clock() - seconds)
+            self._last_timed = event
+        if kind:
+            self._held.hear(kind, message)
 
     def _break_loop(self, now: float) -> None:
-        self._stopped_until, self._looped_until = now + _STOP_SECONDS, float("inf")
+        self._stopped_until, self._looped_until = now + _STOP_SECONDS, inf
         self._guard = LoopGuard()
         self.panic()

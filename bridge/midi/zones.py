@@ -5,6 +5,7 @@ from dataclasses import replace
 from stylebridge.bridge.midi.messages import (
     CHANNELS,
     DATA_ENTRY,
+    DRUM_CHANNEL,
     NRPN_HIGH,
     NRPN_LOW,
     RPN_HIGH,
@@ -13,6 +14,7 @@ from stylebridge.bridge.midi.messages import (
 from stylebridge.bridge.midi.state import Settings
 
 _LOWER, _UPPER = CHANNELS[0], CHANNELS[-1]  # each zone's manager channel
+_PITCHED = [channel for channel in CHANNELS if channel != DRUM_CHANNEL]
 _MPE_CONFIGURATION = {RPN_HIGH: 0, RPN_LOW: 6}
 
 
@@ -23,6 +25,15 @@ def part_of(channel: int, settings: Settings) -> int:
     if settings.upper_zone and channel >= _UPPER - settings.upper_zone:
         return _UPPER
     return channel
+
+
+def voice_channel(part: int, voice: int, settings: Settings) -> int:
+    """Voice 0 is the tune. If each voice has a channel they count up from its, past the drums'.
+    But an MPE zone's channels belong to single notes, so there all take the zone's own."""
+    in_zone = (part == _LOWER and settings.lower_zone) or (part == _UPPER and settings.upper_zone)
+    if not settings.channels or in_zone:
+        return part
+    return _PITCHED[(_PITCHED.index(part) + voice) % len(_PITCHED)]
 
 
 class ZoneListener:

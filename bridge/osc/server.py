@@ -28,12 +28,13 @@ class Server:
         self._release = version("stylebridge")
         self._tickets, self._rates = Tickets(time.monotonic), Rates()
         self._visitors = Visitors(time.monotonic)
+        self._live = LiveHandlers(engine, link, self._status)
         self._handlers: dict[str, Handler] = {
             "hello": self._hello,
             "status": self._status,
             "styles": self._styles,
             **ClipHandlers(engine, self._tickets).handlers,
-            **LiveHandlers(engine, link, self._status).handlers,
+            **self._live.handlers,
         }
 
     def serve(self) -> NoReturn:
@@ -53,9 +54,14 @@ class Server:
         for message in decode(datagram):
             # Answering a reply could set two engines, or one and itself, arguing for ever.
             if not message.address.startswith(protocol.REPLY_PREFIX):
-                caller = self._caller(message.arguments, source)
+                plain = self._live.is_control(message)  # its value is no id
+                caller = self._caller(() if plain else message.arguments, source)
                 try:
-                    self._answer(caller, message)
+                    self._rates.count(caller.address)
+                    if plain:
+                        self._live.control(message)
+                    else:
+                        self._answer(caller, message)
                 except Exception as error:
                     caller.refuse(error)
 
@@ -69,7 +75,6 @@ class Server:
         return Caller(self._socket, (source[0], port or source[1]), number)
 
     def _answer(self, caller: Caller, message: Received) -> None:
-        self._rates.count(caller.address)
         name = message.address.removeprefix(protocol.PREFIX)
         if name not in self._handlers:
             raise StylebridgeError(

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from midi_rig import PHRASE, shelve
+from midi_rig import PHRASE, is_strike, keyed, pulses, still_down, store_style
 
 from stylebridge.bridge.bench.loopback_ports import LoopbackPorts, wait_until
 from stylebridge.bridge.bench.material import mixed_messages
@@ -18,6 +18,8 @@ from stylebridge.bridge.bench.processes import COMMAND, jack_server
 from stylebridge.bridge.midi.ports import Ports, close_clients, open_clients
 from stylebridge.bridge.midi.state import Wiring
 from stylebridge.bridge.osc.client import Client
+from stylebridge.engine.midi.file import clip_file
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes
 
 JACK = "UNIX_JACK"
 HELD = [[0x91, 60, 90], [0xB1, 64, 127]]
@@ -32,7 +34,7 @@ def jack(require):
 
 
 @pytest.fixture
-def stand():
+def loopback():
     with closing(LoopbackPorts(JACK)) as opened:
         yield opened
 
@@ -53,97 +55,97 @@ def reach(engine, state):
     return status(engine)
 
 
-def heard(stand):
-    return [message for _, message in stand.heard]
+def heard(loopback):
+    return [message for _, message in loopback.heard]
 
 
-def send(stand, messages, gap=0.001):
-    stand.heard.clear()
+def send(loopback, messages, gap=0.001):
+    loopback.heard.clear()
     for message in messages:
-        stand.send(message)
+        loopback.send(message)
         time.sleep(gap)
-    assert wait_until(lambda: len(stand.heard) >= len(messages))
-    return heard(stand)
+    assert wait_until(lambda: len(loopback.heard) >= len(messages))
+    return heard(loopback)
 
 
-def await_signal(stand):
+def await_signal(loopback):
     """JACK makes a connection in a later period, so knock until something comes through."""
-    stand.heard.clear()
-    assert wait_until(lambda: stand.send([0xFE]) and not time.sleep(0.1) and stand.heard)
-    stand.send([0xF6])
-    assert wait_until(lambda: [0xF6] in heard(stand))
+    loopback.heard.clear()
+    assert wait_until(lambda: loopback.send([0xFE]) and not time.sleep(0.1) and loopback.heard)
+    loopback.send([0xF6])
+    assert wait_until(lambda: [0xF6] in heard(loopback))
 
 
-def play(stand):
+def play(loopback):
     notes = [[0x90, pitch, velocity] for pitch in PHRASE for velocity in (80, 0)]
-    return {message[2] for message in send(stand, notes, gap=0.01)[::2]}
+    return {message[2] for message in send(loopback, notes, gap=0.01)[::2]}
 
 
-def attach(start_engine, stand, *options):
-    ports = "--midi-in", stand.keyboard.upper(), "--midi-out", stand.synthesiser[3:]
+def attach(start_engine, loopback, *options):
+    ports = "--midi-in", loopback.keyboard.upper(), "--midi-out", loopback.synthesiser[3:]
     engine = start_engine("--midi-api", "jack", *ports, *options)
     reach(engine, "open")
-    await_signal(stand)
+    await_signal(loopback)
     return engine
 
 
 @pytest.fixture
-def virtual(start_engine, stand):
+def virtual(start_engine, loopback):
     engine = start_engine("--midi-api", "jack")
     reach(engine, "open")
-    connect(stand.keyboard, "Stylebridge In")
-    connect("Stylebridge Out", stand.synthesiser)
-    await_signal(stand)
+    connect(loopback.keyboard, "Stylebridge In")
+    connect("Stylebridge Out", loopback.synthesiser)
+    await_signal(loopback)
     return engine
 
 
-def test_the_virtual_ports_style_notes_and_status_says_that_they_arrive(virtual, stand):
+def test_the_virtual_ports_style_notes_and_status_says_that_they_arrive(virtual, loopback):
     before = status(virtual)
     assert (before["arriving"], before["notes"], before["style"]) == (0, 0, "jazz")
     assert (before["input"], before["output"]) == ("Stylebridge In", "Stylebridge Out")
-    assert len(play(stand)) > 2
+    assert len(play(loopback)) > 2
     assert wait_until(lambda: status(virtual)["notes"] == len(PHRASE))
-    assert wait_until(lambda: play(stand) and status(virtual)["arriving"])
+    assert wait_until(lambda: play(loopback) and status(virtual)["arriving"])
     assert wait_until(lambda: not status(virtual)["arriving"])
 
 
-def test_a_mixed_stream_passes_whole_and_in_order(virtual, stand):
+def test_a_mixed_stream_passes_whole_and_in_order(virtual, loopback):
     def unstyled(messages):
         return [[*m[:2], m[2] > 0] if m[0] >> 4 == 9 else m for m in messages]
 
     messages = [*mixed_messages(np.random.default_rng(0), 1500), [0xF0, *[1] * 2000, 0xF7]]
-    assert unstyled(send(stand, messages)) == unstyled(messages)
+    assert unstyled(send(loopback, messages)) == unstyled(messages)
 
 
-def test_settings_change_over_osc_and_by_controller(virtual, stand):
+def test_settings_change_over_osc_and_by_controller(virtual, loopback):
     assert status(virtual, "live/set", bypass=1, style="pop", cc_bypass=20)["style"] == "pop"
-    assert play(stand) == {80}
-    send(stand, [[0xB0, 20, 0]])
-    assert play(stand) != {80}
+    assert play(loopback) == {80}
+    send(loopback, [[0xB0, 20, 0]])
+    assert play(loopback) != {80}
     assert wait_until(lambda: status(virtual)["bypass"] == 0)
 
 
-def test_a_learned_style_comes_and_goes_without_a_restart(home, start_engine, stand):
-    engine = attach(start_engine, stand)
-    path = shelve("mine", like="pop")
+def test_a_learned_style_comes_and_goes_without_a_restart(home, start_engine, loopback):
+    engine = attach(start_engine, loopback)
+    path = store_style("mine", like="pop")
     assert status(engine, "live/set", style="mine")["style"] == "mine"
-    assert len(play(stand)) > 2
+    assert len(play(loopback)) > 2
     path.unlink()
     assert wait_until(lambda: status(engine)["style"] == "jazz")
-    assert len(play(stand)) > 2
+    assert len(play(loopback)) > 2
 
 
 @pytest.mark.parametrize("how", ["panic", "SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
-def test_held_notes_and_the_pedal_are_released(start_engine, stand, how):
-    engine = attach(start_engine, stand)
+def test_held_notes_and_the_pedal_are_released(start_engine, loopback, how):
+    engine = attach(start_engine, loopback)
     live = engine.family()[1]
-    send(stand, HELD)
+    send(loopback, HELD)
     if how == "panic":
         status(engine, "live/panic")
     else:
         engine.process.send_signal(getattr(signal, how))
         assert wait_until(lambda: has_ended(live))
-    assert wait_until(lambda: heard(stand)[2:4] == RELEASED)
+    assert wait_until(lambda: heard(loopback)[2:4] == RELEASED)
 
 
 def has_ended(process):
@@ -154,46 +156,114 @@ def has_ended(process):
 
 
 def test_a_killed_live_process_comes_back_with_its_settings_and_silences_the_past(
-    start_engine, stand
+    start_engine, loopback
 ):
-    engine = attach(start_engine, stand, "--live-style", "classical")
+    engine = attach(start_engine, loopback, "--live-style", "classical")
     status(engine, "live/set", amount=0.5)
-    send(stand, HELD)
+    send(loopback, HELD)
     engine.family()[1].kill()
-    assert wait_until(lambda: [0xB1, 123, 0] in heard(stand), 60)
+    assert wait_until(lambda: [0xB1, 123, 0] in heard(loopback), 60)
     after = reach(engine, "open")
     assert (after["style"], after["amount"]) == ("classical", 0.5)
-    await_signal(stand)
-    assert play(stand) != {80}
+    await_signal(loopback)
+    assert play(loopback) != {80}
 
 
-def test_out_wired_into_in_is_stopped_and_reported(virtual, stand):
+def test_a_listener_that_reconnects_after_a_crash_has_its_notes_and_pedals_released(
+    virtual, loopback
+):
+    status(virtual, "live/set", harmony="bach", channels=1)
+    pedals = [[0xB0, pedal, 127] for pedal in (64, 66, 67)]
+    send(loopback, [*pedals, [0x90, 72, 90]])
+    assert wait_until(lambda: len(still_down(heard(loopback))) == 4)
+    virtual.family()[1].kill()
+    assert wait_until(lambda: status(virtual)["midi"] != "open")
+    reach(virtual, "open")
+    time.sleep(1)  # long after the new process's own panic
+    connect("Stylebridge Out", loopback.synthesiser)
+    assert wait_until(lambda: not still_down(heard(loopback)))
+    lifted = [[0xB0 | channel, pedal, 0] for channel in range(4) for pedal in (64, 66, 67)]
+    assert wait_until(lambda: all(message in heard(loopback) for message in lifted))
+
+
+@pytest.mark.parametrize("how", ["key", "SIGTERM", "SIGKILL"])
+def test_harmony_sounds_beneath_a_note_and_is_released(start_engine, loopback, how):
+    engine = attach(start_engine, loopback, "--harmony", "hymn", "--key", "D dorian")
+    send(loopback, [[0x90, 74, 90]])
+    assert wait_until(lambda: len(still_down(heard(loopback))) == 4)
+    assert heard(loopback)[0][1] == max(pitch for _, pitch in still_down(heard(loopback))) == 74
+    if how == "key":
+        loopback.send([0x80, 74, 0])
+    else:
+        engine.process.send_signal(getattr(signal, how))
+    assert wait_until(lambda: not still_down(heard(loopback)))
+
+
+def test_a_captured_phrase_comes_back_arranged_on_the_clocks_next_downbeat(start_engine, loopback):
+    attach(start_engine, loopback, "--capture", "bach", "--bars", "2", "--channels")
+    tune = [76, 74, 72, 74, 76, 79, 74, 72]
+    part = [(0, [0xFA]), *pulses(17, tempo=150), *keyed(tune, 0.4, gate=0.9), (6.8, [0xFC])]
+    loopback.play(sorted(part, key=lambda timed: timed[0]))
+    counts = np.cumsum([message == [0xF8] for message in heard(loopback)]) - 1
+    notes = [(at, *m[:2]) for at, m in zip(counts, heard(loopback), strict=True) if is_strike(m)]
+    again = [(at, pitch) for at, status, pitch in notes if at >= 192 and status == 0x90]
+    assert again == [(192 + 24 * beat, pitch) for beat, pitch in enumerate([*tune, tune[0]])]
+    assert {status for at, status, _ in notes if at == 384} == {0x90, 0x91, 0x92, 0x93}
+    assert wait_until(lambda: not still_down(heard(loopback)))
+
+
+def play_command(path, loopback):
+    return [*COMMAND, "play", path, "--midi-api", "jack", "--midi-out", loopback.synthesiser]
+
+
+def test_play_sends_a_file_in_time(tmp_path, loopback):
+    clip = Clip(make_notes(np.arange(4) * BEAT, BEAT, [60, 62, 64, 65]), 4 * BEAT)
+    clip = clip.with_tempo_map([0, 2 * BEAT], [240, 60]).with_controllers([0, 0, 64, 127])
+    (path := tmp_path / "tune.mid").write_bytes(clip_file(clip))
+    subprocess.run(play_command(path, loopback), check=True)
+    times, pitches = zip(*((t, m[1]) for t, m in loopback.heard if is_strike(m)), strict=True)
+    assert pitches == (60, 62, 64, 65)
+    assert np.diff(times).argmax() == 2
+    assert not still_down(heard(loopback))
+    assert heard(loopback)[-1] == [0xB0, 64, 0]
+
+
+def test_play_releases_its_notes_when_it_is_interrupted(tmp_path, loopback):
+    clip = Clip(make_notes([0, 0], 400 * BEAT, [60, 64]), 400 * BEAT)
+    (path := tmp_path / "long.mid").write_bytes(clip_file(clip))
+    with subprocess.Popen(play_command(path, loopback)) as process:
+        assert wait_until(lambda: len(still_down(heard(loopback))) == 2)
+        process.terminate()
+    assert wait_until(lambda: not still_down(heard(loopback)))
+
+
+def test_out_wired_into_in_is_stopped_and_reported(virtual, loopback):
     connect("Stylebridge Out", "Stylebridge In")
-    stand.send([0x90, 60, 80])
+    loopback.send([0x90, 60, 80])
     assert "wired back" in reach(virtual, "feedback")["sentence"]
-    assert wait_until(lambda: [0x80, 60, 64] in heard(stand))
+    assert wait_until(lambda: [0x80, 60, 64] in heard(loopback))
 
 
-def test_named_ports_are_awaited_and_attached_again_when_they_come_back(start_engine, stand):
-    ports = "--midi-in", "piano keyboard", "--midi-out", stand.synthesiser
+def test_named_ports_are_awaited_and_attached_again_when_they_come_back(start_engine, loopback):
+    ports = "--midi-in", "piano keyboard", "--midi-out", loopback.synthesiser
     engine = start_engine("--midi-api", "jack", *ports)
     assert wait_until(lambda: "'piano keyboard'" in status(engine)["sentence"])
     for _ in range(2):
         with closing(LoopbackPorts(JACK, "stage piano")) as piano:
-            piano.heard = stand.heard
+            piano.heard = loopback.heard
             reach(engine, "open")
             await_signal(piano)
             send(piano, HELD)
         reach(engine, "waiting")
-        assert wait_until(lambda: heard(stand)[2:] == RELEASED)
+        assert wait_until(lambda: heard(loopback)[2:] == RELEASED)
 
 
-def test_an_output_is_attached_again_when_it_comes_back(start_engine, stand):
-    ports = "--midi-in", stand.keyboard, "--midi-out", "rack synthesiser"
+def test_an_output_is_attached_again_when_it_comes_back(start_engine, loopback):
+    ports = "--midi-in", loopback.keyboard, "--midi-out", "rack synthesiser"
     engine = start_engine("--midi-api", "jack", *ports)
     for _ in range(2):
         with closing(LoopbackPorts(JACK, "rack")) as rack:
-            rack.send = stand.send
+            rack.send = loopback.send
             reach(engine, "open")
             await_signal(rack)
             assert play(rack) != {80}
@@ -239,4 +309,7 @@ def test_the_bench_measures_clips_and_live_play():
     assert [row["notes"] for row in tables["Live, in the engine"].values()] == [8, 8, 8, 8]
     soak = tables["Soak"]["mixed messages"]
     assert [soak[name] for name in ("sent", "lost", "out of place", "stuck")] == [200, 0, 0, 0]
+    assert tables["Soak with harmony"]["mixed messages"]["stuck"] == 0
+    assert all(row["notes"] for row in tables["Live harmony, in the engine"].values())
+    assert all(row["first beats missed"] == 0 for row in tables["Capture"].values())
     assert tables["Engine"]["processes"]["measured"] == 2

@@ -41,11 +41,6 @@ class Selection:
             return self._given
         if self._job.gives == "arrangement":
             return join_arrangement(self._clip, result, self._kept)
-        if self._job.gives == "variation":
-            from stylebridge.engine.generate.voice_assignment import seated
-
-            notes = seated(self.part.notes, result.notes)
-            result = replace(self.part, notes=notes, remarks=result.remarks)
         return with_part(self._clip, self.part, result)
 
 

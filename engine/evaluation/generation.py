@@ -11,8 +11,8 @@ from stylebridge.engine.evaluation.transfer import style_scores, train_judge
 from stylebridge.engine.jobs import Engine
 from stylebridge.engine.models.vae.tokens import DT, PITCH, on_sixteenths, to_tokens
 from stylebridge.engine.music.clip import Clip, Ints, make_notes
-from stylebridge.engine.music.harmony import SCALES
-from stylebridge.engine.music.key import Key
+from stylebridge.engine.music.key import Key, Mode
+from stylebridge.engine.music.key_finding import KEY_SCALES
 from stylebridge.engine.options import Options
 from stylebridge.engine.training.vae.examples import read_tunes
 
@@ -21,15 +21,15 @@ _AMOUNTS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
 def evaluate(corpus: Path, split: str, weights: Path) -> dict[str, dict[str, float]]:
-    studio = Engine(weights)
-    styles = studio.registry.shipped_phrase_styles()
+    engine = Engine(weights)
+    styles = engine.registry.shipped_phrase_styles()
     judge = train_judge(corpus, styles)
     known = {_outline(tune) for style in styles for tune in read_tunes(corpus, style, "train")}
     rows = {}
     for style in styles:
-        keys = [Key(seed * 7 % 12, seed % 4 == 3) for seed in range(_GENERATED)]
+        keys = [Key(seed * 7 % 12, Mode(seed % 4 == 3)) for seed in range(_GENERATED)]
         clips = [
-            studio.make(
+            engine.run_on_part(
                 "generate", Clip(make_notes([], 0, 0), 0, key=key), Options(style, seed=seed)
             )
             for seed, key in enumerate(keys)
@@ -39,11 +39,11 @@ def evaluate(corpus: Path, split: str, weights: Path) -> dict[str, dict[str, flo
     for style, own in phrases.items():
         rows[f"classify {style}"] = {
             "phrases": len(own),
-            "style hit": _named(studio, [p.merged(p.clip.notes) for p in own], style),
-            "from the tune alone": _named(studio, [p.merged(p.melody) for p in own], style),
+            "style hit": _named(engine, [p.merged(p.clip.notes) for p in own], style),
+            "from the tune alone": _named(engine, [p.merged(p.melody) for p in own], style),
         }
     few = [phrase for own in phrases.values() for phrase in own[:: -(-len(own) // _VARIED)]]
-    return rows | _distances(studio, few)
+    return rows | _distances(engine, few)
 
 
 def _outline(tokens: Ints) -> bytes:
@@ -55,7 +55,7 @@ def _novelty(clips: list[Clip], keys: list[Key], known: set[bytes]) -> dict[str,
     tunes = [clip.notes[clip.notes["voice"] == 0] for clip in clips]
     outlines = [_outline(to_tokens(on_sixteenths(tune))) for tune in tunes]
     in_key = [
-        SCALES[key.tonic + 12 * key.minor, clip.notes["pitch"] % 12].mean()
+        KEY_SCALES[key.number, clip.notes["pitch"] % 12].mean()
         for key, clip in zip(keys, clips, strict=True)
     ]
     in_c = [
@@ -70,11 +70,11 @@ def _novelty(clips: list[Clip], keys: list[Key], known: set[bytes]) -> dict[str,
     }
 
 
-def _named(studio: Engine, clips: list[Clip], style: str) -> float:
-    return float(np.mean([next(iter(studio.generator.classify(clip))) == style for clip in clips]))
+def _named(engine: Engine, clips: list[Clip], style: str) -> float:
+    return float(np.mean([next(iter(engine.run("classify", clip))) == style for clip in clips]))
 
 
-def _distances(studio: Engine, phrases: list[Phrase]) -> dict[str, dict[str, float]]:
+def _distances(engine: Engine, phrases: list[Phrase]) -> dict[str, dict[str, float]]:
     """From the source at each amount, and how often a clip's own distances never fall."""
     rows = {}
     others = np.random.default_rng(0).permutation(len(phrases))
@@ -86,8 +86,8 @@ def _distances(studio: Engine, phrases: list[Phrase]) -> dict[str, dict[str, flo
             found = np.zeros((len(clips), len(_AMOUNTS)))
             for seed, place in np.ndindex(found.shape):
                 target = clips[others[others.tolist().index(seed) - 1]]
-                take = Options("", _AMOUNTS[place], seed, target=target)
-                result = studio.make(job, clips[seed], take)
+                options = Options("", _AMOUNTS[place], seed, target=target)
+                result = engine.run_on_part(job, clips[seed], options)
                 found[seed, place] = distance(clips[seed].notes, result.notes)
             means = {f"at {a}": mean for a, mean in zip(_AMOUNTS, found.mean(0), strict=True)}
             rising = (np.diff(found) >= 0).all(1).mean()

@@ -9,14 +9,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.manifold import TSNE
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.models.vae.codec import Codec, Heard
+from stylebridge.engine.models.vae.codec import Codec, Encoding
 from stylebridge.engine.models.vae.design import CONTENT, PAPER_STYLES, PAPER_TEMPERATURE
-from stylebridge.engine.models.vae.samplers import Pen
-from stylebridge.engine.models.vae.stages import eager_codec, load_vae
+from stylebridge.engine.models.vae.samplers import Sampler
+from stylebridge.engine.models.vae.stages import eager_codec
 from stylebridge.engine.models.vae.tokens import DT, PITCH, to_tokens
 from stylebridge.engine.music.clip import Floats, Ints
 from stylebridge.engine.plots.charts import bar_chart, scatter
-from stylebridge.engine.training.vae.examples import Example, read_lessons
+from stylebridge.engine.training.vae.examples import Example, read_examples
+from stylebridge.engine.training.vae.export import load_vae
 from stylebridge.engine.training.vae.recipe import reconstruct
 
 Table = dict[str, dict[str, float]]
@@ -69,7 +70,7 @@ def evaluate(corpus: Path, split: str, weights: Path) -> Report:
         raise StylebridgeError(
             "bad_weights", f"{weights} has no VAE. Name a folder that `train vae` wrote."
         )
-    train, held = (read_lessons(corpus, list(PAPER_STYLES), part) for part in ("train", split))
+    train, held = (read_examples(corpus, list(PAPER_STYLES), part) for part in ("train", split))
     report = Report()
     for title, rows in _PUBLISHED.items():
         for row, figures in rows.items():
@@ -103,14 +104,14 @@ def _generate(report: Report, name: str, codec: Codec, train: list[Example], gui
     random, styles = np.random.default_rng(0), np.arange(2).repeat(_SAMPLES)
     pools = [np.flatnonzero(_styles(train) == style) for style in range(2)]
     frames = [train[n] for pool in pools for n in random.choice(pool, _SAMPLES)]
-    pens = [
-        Pen(one.metre, random, _GUIDED_TEMPERATURE if guided else PAPER_TEMPERATURE)
+    samplers = [
+        Sampler(one.metre, random, _GUIDED_TEMPERATURE if guided else PAPER_TEMPERATURE)
         for one in frames
     ]
-    content, category = random.standard_normal((len(pens), CONTENT)), np.eye(len(codec.styles))
-    codec.decode(content, category[styles], pens, float(guided), [one.key for one in frames])
-    phrases = [to_tokens(pen.notes()) for pen in pens]
-    named = _hear(codec, phrases, frames).log_odds.argmax(1)
+    content, category = random.standard_normal((len(samplers), CONTENT)), np.eye(len(codec.styles))
+    codec.decode(content, category[styles], samplers, float(guided), [one.key for one in frames])
+    phrases = [to_tokens(sampler.notes()) for sampler in samplers]
+    named = _encode(codec, phrases, frames).log_logits.argmax(1)
     report.add(_TWO, name, _counts(phrases, styles))
     right = np.bincount(styles[named == styles], minlength=2)
     claimed = np.maximum(np.bincount(named, minlength=2)[:2], 1)
@@ -119,28 +120,28 @@ def _generate(report: Report, name: str, codec: Codec, train: list[Example], gui
 
 def _transfer(
     report: Report, name: str, codec: Codec, train: list[Example], held: list[Example]
-) -> Heard:
+) -> Encoding:
     random, styles = np.random.default_rng(0), _styles(held)
-    before = _hear(codec, [one.heard for one in held], held)
-    pens = [Pen(one.metre, random, PAPER_TEMPERATURE) for one in held]
-    codec.decode(before.drawn(random), np.eye(len(codec.styles))[1 - styles], pens)
-    phrases = [to_tokens(pen.notes()) for pen in pens]
-    both = before, _hear(codec, phrases, held)
+    before = _encode(codec, [one.heard for one in held], held)
+    samplers = [Sampler(one.metre, random, PAPER_TEMPERATURE) for one in held]
+    codec.decode(before.drawn(random), np.eye(len(codec.styles))[1 - styles], samplers)
+    phrases = [to_tokens(sampler.notes()) for sampler in samplers]
+    both = before, _encode(codec, phrases, held)
     report.add(_TWO, f"{name}, transfer", _counts(phrases, 1 - styles))
-    report.add(_THREE, name, tuple((one.log_odds.argmax(1) == styles).mean() for one in both))
+    report.add(_THREE, name, tuple((one.log_logits.argmax(1) == styles).mean() for one in both))
     known = train[:: -(-len(train) // _PROBED)]
     probe = LogisticRegression(max_iter=1000)
-    probe.fit(_hear(codec, [one.heard for one in known], known).content, _styles(known))
+    probe.fit(_encode(codec, [one.heard for one in known], known).content, _styles(known))
     report.add(_FOUR, name, tuple(probe.score(one.content, styles) for one in both))
     return before
 
 
-def _hear(codec: Codec, phrases: list[Ints], frames: list[Example]) -> Heard:
+def _encode(codec: Codec, phrases: list[Ints], frames: list[Example]) -> Encoding:
     return codec.encode(phrases, [one.metre for one in frames])
 
 
-def _styles(lessons: list[Example]) -> Ints:
-    return np.array([one.style for one in lessons])
+def _styles(examples: list[Example]) -> Ints:
+    return np.array([one.style for one in examples])
 
 
 def _counts(phrases: list[Ints], styles: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """The jobs that the VAE does, alone or with the arranger."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,87 +8,131 @@ import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.generate.compose import compose
-from stylebridge.engine.generate.context import find_passages, hear
+from stylebridge.engine.generate.context import encode_passages, find_passages
+from stylebridge.engine.generate.leading_line import LeadingLine
 from stylebridge.engine.generate.morph import morph
-from stylebridge.engine.generate.parts import Lead
 from stylebridge.engine.generate.reimagine import reimagine
+from stylebridge.engine.generate.top_line import write_top_line
+from stylebridge.engine.generate.tune_style import TuneStyle
 from stylebridge.engine.generate.vary import vary
-from stylebridge.engine.models.arranger.tracks import with_touch
 from stylebridge.engine.models.vae.codec import Codec
 from stylebridge.engine.models.vae.design import PAPER_STYLES
 from stylebridge.engine.models.vae.tokens import BARS, on_sixteenths
-from stylebridge.engine.music.clip import BEAT, Clip, Floats, check_amount, make_notes, time_order
+from stylebridge.engine.music.chord_symbols import parse_chords
+from stylebridge.engine.music.chords import Progression
+from stylebridge.engine.music.clip import BEAT, Bools, Clip, Notes, make_notes, time_order
 from stylebridge.engine.music.key import Key
+from stylebridge.engine.music.key_finding import KEY_SCALES, estimate_keys, main_key
+from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.metre import Beats, find_beats
 from stylebridge.engine.options import Options
+from stylebridge.engine.styles import builtin, store
+from stylebridge.engine.styles.blend import parse_shares
 from stylebridge.engine.styles.registry import Registry
 
 _NEW_VELOCITY = 84
 _FREEDOM = 0.7  # the share of a tune that is reimagined, where the arranger accompanies it
+_UNDER_THE_TUNE = 0.9  # the accompaniment's velocities, as a share of the touch model's
 _MOST_CLASSIFIED = 64  # passages
 
 
 class MusicGenerator:
     def __init__(self, weights: Path, registry: Registry) -> None:
-        self._codec, self._known = Codec.load(weights), registry
+        self._codec, self._registry = Codec.load(weights), registry
 
-    def generate(self, frame: Clip, take: Options) -> Clip:
+    def generate(self, frame: Clip, options: Options) -> Clip:
         """Four bars in the tempo, first metre and key of `frame`, whose notes are ignored."""
-        metre, key = frame.metres[0], frame.key or Key(0)
-        clip = Clip(make_notes([0], BEAT, 60), BEAT, frame.tempo, (metre,), key, loop=frame.loop)
-        _check(clip, take)
+        metre, shares = frame.metres[0], self._shares(options.style)
+        clip = Clip(make_notes([0], BEAT, 60), BEAT, frame.tempo, (metre,), loop=frame.loop)
+        clip.check()
         if not BEAT <= metre.bar_ticks <= 8 * BEAT:
             raise StylebridgeError("bad_value", "A new phrase needs bars of 1 to 8 quarter notes.")
-        category = self._category(take.style)
-        tune = compose(self._codec, metre, key, category, take.temperature, take.seed)
+        clip = replace(clip, length=BARS * metre.bar_ticks)
+        randomness = options.temperature, options.seed
+        if options.chords:
+            beats = find_beats(clip)
+            chords = parse_chords(options.chords, beats)
+            keys = estimate_keys(_block_chords(chords), beats, frame.key)
+            key = main_key(keys)
+            tune = self.top_line(chords, beats, KEY_SCALES[keys], clip.loop, shares, *randomness)
+            if not len(tune):
+                raise StylebridgeError("bad_value", "The chords are all rests. Give at least one.")
+        else:
+            key = frame.key or Key(0)
+            tune = compose(self._codec, metre, key, TuneStyle.of(self._codec, shares), *randomness)
         tune["velocity"] = _NEW_VELOCITY
-        clip = replace(clip, notes=tune, length=BARS * metre.bar_ticks)
-        return self._known.transfer(clip, replace(take, amount=1.0, role="melody"))
+        clip = replace(clip, notes=tune, key=key)
+        phrase = self._registry.transfer(clip, replace(options, amount=1.0, role="melody"))
+        return replace(phrase, remarks=())
 
-    def vary(self, clip: Clip, take: Options) -> Clip:
-        _check(clip, take)
-        return vary(self._codec, clip, *self._read(clip, take), take) if take.amount else clip
+    def write_tune(self, sheet: LeadSheet, shares: Mapping[str, float], options: Options) -> Notes:
+        """The arranger's new top line."""
+        frame = sheet.chords, sheet.beats, sheet.scales, sheet.loop
+        return self.top_line(*frame, shares, options.temperature, options.seed)
 
-    def morph(self, clip: Clip, take: Options) -> Clip:
-        if take.target is None or not len(take.target.notes):
+    def top_line(
+        self,
+        chords: Progression,
+        beats: Beats,
+        scales: Bools,
+        loop: bool,
+        shares: Mapping[str, float],
+        temperature: float,
+        seed: int,
+    ) -> Notes:
+        """A new tune over chords. `scales` are [beat, 12], and `shares` are by style name."""
+        return write_top_line(self._codec, chords, beats, scales, loop, shares, temperature, seed)
+
+    def vary(self, clip: Clip, options: Options) -> Clip:
+        clip.check()
+        return vary(self._codec, self._registry.finder, clip, options) if options.amount else clip
+
+    def morph(self, clip: Clip, options: Options) -> Clip:
+        if options.target is None or not len(options.target.notes):
             raise StylebridgeError(
                 "empty", "The clip to morph into has no notes. Choose one with some."
             )
-        _check(clip, take)
-        take.target.check()
-        if take.amount == 0:
+        clip.check()
+        options.target.check()
+        if options.amount == 0:
             return clip
-        return morph(self._codec, self._known.finder, clip, take.target, take)
+        return morph(self._codec, self._registry.finder, clip, options.target, options)
 
-    def reimagine(self, clip: Clip, take: Options) -> Clip:
+    def reimagine(self, clip: Clip, options: Options) -> Clip:
         """The VAE writes the paper's styles whole. In the others it rewrites only the tune."""
-        blend = self._known.arranger(take.style).blend(take.style)
-        _check(clip, take)
-        if take.amount == 0:
+        shares, finder = self._shares(options.style), self._registry.finder
+        clip.check()
+        if options.amount == 0:
             return clip
-        category = self._category(take.style)
-        if blend.main_style in PAPER_STYLES:
-            written = reimagine(
-                self._codec, self._known.finder, clip, category, blend.setting, take
-            )
-            return with_touch(written, blend.main_style, self._known.touch_under(take.style))
-        beats, lead = self._read(clip, take)
-        freely = replace(take, amount=_FREEDOM * take.amount)
-        return self._known.transfer(vary(self._codec, clip, beats, lead, freely, category), take)
+        category = TuneStyle.of(self._codec, shares).category
+        main = max(shares, key=shares.__getitem__)
+        if main not in PAPER_STYLES:
+            freely = replace(options, amount=_FREEDOM * options.amount, same_tracks=False)
+            varied = vary(self._codec, finder, clip, freely, category)
+            arranged = self._registry.transfer(varied, replace(options, melody=""))
+            return replace(arranged, remarks=varied.remarks)
+        style = builtin.STYLES[main]
+        written = reimagine(self._codec, finder, clip, category, style, options)
+        played = self._registry.touch(builtin.PREFIX + style.touch).velocities(written, style.touch)
+        written.notes["velocity"] = np.ceil(
+            np.where(written.notes["voice"], _UNDER_THE_TUNE, 1) * played
+        )
+        return written
 
     def classify(self, clip: Clip) -> dict[str, float]:
         """Each phrase style's share, the likeliest first."""
         clip.check()
-        beats, lead = self._read(clip, Options(""))
+        beats = find_beats(clip)
+        lead = LeadingLine.find(clip, beats, self._registry.finder, Options())
         notes = (
             clip.notes[time_order(clip.notes)] if len(lead.backing) else on_sixteenths(lead.line)
         )
-        passages = find_passages(clip, beats)
+        passages = find_passages(beats)
         counts = np.array([len(passage.of(notes)) for passage in passages])
         chosen = np.flatnonzero(counts >= counts.max() / 4)
         chosen = chosen[:: -(-len(chosen) // _MOST_CLASSIFIED)]
-        heard = hear(self._codec, notes, [passages[number] for number in chosen])
-        learned = self._known.resemblance(clip)
+        heard = encode_passages(self._codec, notes, [passages[number] for number in chosen])
+        learned = self._registry.resemblance(clip)
         left = 1 - max(learned.values(), default=0.0)
         shares = dict(zip(self._codec.styles, (left * heard.styles.mean(0)).tolist(), strict=True))
         shares |= {
@@ -95,16 +140,17 @@ class MusicGenerator:
         }
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
-    def _read(self, clip: Clip, take: Options) -> tuple[Beats, Lead]:
-        beats = find_beats(clip)
-        return beats, Lead.find(clip, beats, self._known.finder, take.role)
-
-    def _category(self, style: str) -> Floats:
-        blend = self._known.arranger(style).blend(style)
-        return self._codec.category(dict(zip(blend.styles, blend.weights.tolist(), strict=True)))
+    def _shares(self, style: str) -> dict[str, float]:
+        """By built-in style's name. A learned style has none, even if it is called as one is."""
+        self._registry.arranger(style)
+        shares = parse_shares(style)
+        return {"" if store.find(n) else builtin.plain_name(n): s for n, s in shares.items()}
 
 
-def _check(clip: Clip, take: Options) -> None:
-    take.check()
-    check_amount(take.amount)
-    clip.check()
+def _block_chords(chords: Progression) -> Notes:
+    rows = [
+        (onset, end - onset, pitch)
+        for onset, end, chord in chords
+        for pitch in (36 + chord.bass, *(60 + tone for tone in chord.tones))
+    ]
+    return make_notes(*np.array(rows, int).reshape(-1, 3).T)

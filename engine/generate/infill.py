@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from stylebridge.engine.generate.context import Harmony, Passage
-from stylebridge.engine.generate.swing import Lilt
+from stylebridge.engine.generate.swing import Swing
 from stylebridge.engine.models.vae.codec import Codec
-from stylebridge.engine.models.vae.samplers import DRAWN, TunePen
+from stylebridge.engine.models.vae.samplers import DRAWN, TuneSampler
 from stylebridge.engine.models.vae.tokens import END, LONGEST, LOWEST, STEP, on_sixteenths
 from stylebridge.engine.music.clip import Bools, Floats, Ints, Notes, ends, time_order
 from stylebridge.engine.music.lines import TOGETHER, highest, legato, sounding
@@ -18,23 +18,23 @@ _AT_AN_ENTRY = 10  # how much more novelty counts on the first note of a stretch
 
 
 @dataclass(frozen=True)
-class Idea:
+class Latent:
     """What the decoder is asked for, with a row for each passage."""
 
     content: Floats
     category: Floats
-    haze: float
+    noise: float
     temperature: float
     novelty: float = 0.0  # the cost of playing what the old line plays
 
 
-def retune(
+def infill(
     codec: Codec,
     line: Notes,
     rewritten: Bools,
     passages: list[Passage],
     harmony: Harmony,
-    idea: Idea,
+    latent: Latent,
     random: np.random.Generator,
 ) -> Notes:
     """`rewritten` marks beats. The line's rests stay, and new notes are as loud as the old."""
@@ -46,27 +46,29 @@ def retune(
     marked = line.copy()
     marked["voice"] = enters
     grid, fixed = on_sixteenths(line), on_sixteenths(marked[enters | ~goes])
-    lilt = Lilt(line, beats)
-    pens = []
+    swing = Swing(line, beats)
+    samplers = []
     for passage in passages:
         ticks, old, anchors = passage.ticks, passage.of(grid), passage.of(fixed)
         was = highest(sounding(old, ticks - passage.start))
-        room = rewritten[beats.at(ticks)] & (was >= 0) & lilt.allows(ticks)
+        room = rewritten[beats.at(ticks)] & (was >= 0) & swing.allows(ticks)
         in_eighths = not (old["onset"] % (4 * STEP)).any()  # such a tune gets no sixteenths
         room &= np.arange(len(ticks)) % (4 if in_eighths else 2) == 0
         steps, entries = anchors["onset"] // STEP, anchors["voice"] > 0
-        cost = idea.novelty * (was[:, None] % 12 == np.arange(12))
+        cost = latent.novelty * (was[:, None] % 12 == np.arange(12))
         cost[steps[entries]] *= _AT_AN_ENTRY
         pitches = np.where(entries, DRAWN, (anchors["pitch"] - LOWEST).clip(0, END - 1))
         rows = np.column_stack([steps, pitches, (anchors["length"] // STEP).clip(1, LONGEST)])
         logit_bias, compass = harmony.logit_bias(ticks) - cost, _compass(old["pitch"])
-        pens.append(
-            TunePen(passage.metre, random, idea.temperature, logit_bias, room, compass, rows)
+        samplers.append(
+            TuneSampler(passage.metre, random, latent.temperature, logit_bias, room, compass, rows)
         )
     keys = [harmony.key_of(passage) for passage in passages]
-    codec.decode(idea.content, idea.category, pens, idea.haze, keys)
-    new = np.concatenate([pen.notes(at.start) for pen, at in zip(pens, passages, strict=True)])
-    new["onset"] = lilt.played(np.maximum(new["onset"], 0))
+    codec.decode(latent.content, latent.category, samplers, latent.noise, keys)
+    new = np.concatenate(
+        [sampler.notes(at.start) for sampler, at in zip(samplers, passages, strict=True)]
+    )
+    new["onset"] = swing.played(np.maximum(new["onset"], 0))
 
     old = np.maximum(line["onset"].searchsorted(new["onset"] + STEP, "right") - 1, 0)
     new["velocity"], new["voice"] = line["velocity"][old], line["voice"][old]

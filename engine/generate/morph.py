@@ -5,10 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.generate.context import find_harmony, find_passages, hear, struck_bars
-from stylebridge.engine.generate.infill import Idea, retune
-from stylebridge.engine.generate.parts import Lead
+from stylebridge.engine.generate.context import (
+    encode_passages,
+    find_harmony,
+    find_passages,
+    struck_bars,
+)
+from stylebridge.engine.generate.infill import Latent, infill
+from stylebridge.engine.generate.leading_line import LeadingLine, with_tune_first
 from stylebridge.engine.models.arranger.amount import within
+from stylebridge.engine.models.arranger.tracks import one_key_at_a_time
 from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.vae.codec import Codec
 from stylebridge.engine.models.vae.tokens import BARS, on_sixteenths
@@ -24,29 +30,32 @@ from stylebridge.engine.music.clip import (
     repeated,
     time_order,
 )
+from stylebridge.engine.music.events import Events
 from stylebridge.engine.music.lines import legato
 from stylebridge.engine.music.metre import MID_BAR, find_beats
+from stylebridge.engine.music.pedal import sustained
+from stylebridge.engine.music.register import folded
 from stylebridge.engine.options import Options
 
 _FADE = 1.6  # each clip keeps its weight to this power; half way, that leaves the VAE a third
-_HAZE, _NOVELTY, _BETWEEN = 0.7, 0.8, (0.35, 0.65)
+_NOISE, _NOVELTY, _BETWEEN = 0.7, 0.8, (0.35, 0.65)
 
 
-def morph(codec: Codec, finder: MelodyFinder, source: Clip, target: Clip, take: Options) -> Clip:
+def morph(codec: Codec, finder: MelodyFinder, source: Clip, target: Clip, options: Options) -> Clip:
     """The target takes over from the end of the shorter clip backwards, so two keys seldom meet.
 
     Ahead of it goes a stretch of tune that is decoded from between the two clips' latents.
     """
-    source, target, shorter = _side_by_side(source, target)
+    source, target, shorter = _side_by_side(*map(_without_pedal, (source, target)))
     beats = find_beats(source)
-    one, other = (Lead.find(clip, beats, finder, take.role) for clip in (source, target))
+    one, other = (LeadingLine.find(clip, beats, finder, options) for clip in (source, target))
     sweep = min(max(shorter, BARS * source.metres[0].bar_ticks), source.length)
     plays, other_plays = (struck_bars(clip.notes, beats) for clip in (source, target))
     place = (beats.onset + beats.length / 2).clip(0, source.length - 0.5) % sweep
     # Bars in which both clips rest take up none of the way, so that no step is spent on them.
     heard = np.sort(place[plays | other_plays])
     from_end = 1 - (heard.searchsorted(place) + heard.searchsorted(place, "right")) / 2 / len(heard)
-    targets, sources = take.amount**_FADE, (1 - take.amount) ** _FADE
+    targets, sources = options.amount**_FADE, (1 - options.amount) ** _FADE
     progress = (1 - sources - from_end) / max(1 - sources - targets, 1e-9)
     between = (progress > 0) & (progress < 1)
     half_bar = np.maximum.accumulate(np.arange(len(progress)) * (beats.stress <= MID_BAR))
@@ -58,21 +67,36 @@ def morph(codec: Codec, finder: MelodyFinder, source: Clip, target: Clip, take: 
 
     line = legato(_spliced(one.line, other.line, edges, taken))
     if not len(line):  # each clip is silent where it has its turn
-        return one.clip(source, one.line) if take.amount < 0.5 else other.clip(target, other.line)
+        lead = one if options.amount < 0.5 else other
+        return _arranged(source, lead.played, np.concatenate([lead.doublings, lead.others]))
     backing = _spliced(one.backing, other.backing, edges, taken)
-    whole = replace(source, notes=np.concatenate([line, backing]))
-    passages, random = find_passages(source, beats), np.random.default_rng(take.seed)
-    start, goal = (hear(codec, on_sixteenths(lead.line), passages) for lead in (one, other))
+    passages, random = find_passages(beats), np.random.default_rng(options.seed)
+    start, goal = (
+        encode_passages(codec, on_sixteenths(lead.line), passages) for lead in (one, other)
+    )
     # At its ends the latent would only copy a clip, which the notes around the stretch do better.
-    way = np.interp(take.amount, (0, 1), _BETWEEN)
+    way = np.interp(options.amount, (0, 1), _BETWEEN)
     content = start.content + way * (goal.content - start.content)
     category = start.styles + way * (goal.styles - start.styles)
-    idea = Idea(content, category, _HAZE, take.temperature, _NOVELTY)
-    harmony = find_harmony(whole, beats, line, backing)
-    line = retune(codec, line, between, passages, harmony, idea, random)
+    latent = Latent(content, category, _NOISE, options.temperature, _NOVELTY)
+    harmony = find_harmony(source, beats, line, backing)
+    line = infill(codec, line, between, passages, harmony, latent, random)
     line["pitch"] -= np.where(taken[beats.at(line["onset"] + BEAT // 10)], other.lift, one.lift)
     octaves = within(_spliced(one.doublings, other.doublings, edges, taken), edges, ~between)
-    return Lead(line, np.concatenate([backing, octaves]), line[:0], lift=0).clip(source, line)
+    line["pitch"] = folded(line["pitch"], 0, 127)
+    source = replace(source, remarks=(f"Tunes: {one.description}, then {other.description}.",))
+    return _arranged(source, line, np.concatenate([backing, octaves]))
+
+
+def _without_pedal(clip: Clip) -> Clip:
+    """Notes are moved and repeated, so they take what the pedal did with them."""
+    return replace(clip, notes=sustained(clip), events=Events())
+
+
+def _arranged(source: Clip, line: Notes, others: Notes) -> Clip:
+    clip = with_tune_first(source, line, others)
+    notes = one_key_at_a_time(clip.notes)
+    return replace(clip, notes=notes[time_order(notes)])
 
 
 def _spliced(one: Notes, other: Notes, edges: Ints, taken: Bools) -> Notes:
@@ -96,7 +120,7 @@ def _side_by_side(source: Clip, target: Clip) -> tuple[Clip, Clip, int]:
     notes["onset"] = ticks[0] % length
     notes["length"] = np.minimum(np.maximum(ticks[1] - ticks[0], BEAT // 8), length)
     source = replace(source, length=_extent(source))
-    target = replace(source, notes=notes, length=length)
+    target = replace(source, notes=notes, length=length, tracks=target.tracks)
     longer = max(source.length, length if length - source.length >= bar else 0)
     shorter = -(-min(source.length, length) // bar) * bar
     return _repeated(source, longer), _repeated(target, longer), shorter

@@ -9,7 +9,7 @@ _SIXTEENTH = BEAT // 4
 _LOOSE = BEAT // 16  # from the nearest sixteenth; a triplet is a twelfth of a beat off
 
 
-class Lilt:
+class Swing:
     """Where the line is off the grid, new notes fall only on the beat or where its own do."""
 
     def __init__(self, line: Notes, beats: Beats) -> None:
@@ -19,12 +19,12 @@ class Lilt:
         beat = beats.at(self._written)
         # If most of its offbeats are loose, the line swings even where it has none.
         swings = 2 * self._loose.sum() > (self._written != beats.onset[beat]).sum()
-        self._lilts = np.full(len(beats.onset), swings)
-        self._lilts[beat[self._loose]] = True
+        self._swung = np.full(len(beats.onset), swings)
+        self._swung[beat[self._loose]] = True
 
     def allows(self, ticks: Ints) -> Bools:
         beat = self._beats.at(ticks)
-        return ~self._lilts[beat] | (self._beats.onset[beat] == ticks) | self._find(ticks)[1]
+        return ~self._swung[beat] | (self._beats.onset[beat] == ticks) | self._find(ticks)[1]
 
     def played(self, ticks: Ints) -> Ints:
         """Written times, as the line would play them."""

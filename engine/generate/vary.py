@@ -1,43 +1,48 @@
 """Near or far takes on a clip's tune, over the clip's own accompaniment."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from stylebridge.engine.generate.context import find_harmony, find_passages, hear
-from stylebridge.engine.generate.infill import Idea, retune
-from stylebridge.engine.generate.parts import Lead
+from stylebridge.engine.generate.context import encode_passages, find_harmony, find_passages
+from stylebridge.engine.generate.infill import Latent, infill
+from stylebridge.engine.generate.leading_line import LeadingLine, with_tune_first
+from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.vae.codec import Codec
 from stylebridge.engine.models.vae.tokens import on_sixteenths
-from stylebridge.engine.music.clip import Bools, Clip, Floats, Notes
+from stylebridge.engine.music.clip import Bools, Clip, Floats, Notes, time_order
+from stylebridge.engine.music.key_finding import main_key
 from stylebridge.engine.music.lines import TOGETHER
-from stylebridge.engine.music.metre import DOWNBEAT, MID_BAR, Beats
+from stylebridge.engine.music.metre import DOWNBEAT, MID_BAR, Beats, find_beats
 from stylebridge.engine.options import Options
 
-_HAZE = (0.75, 0.97)  # at amounts 0 and 1
+_NOISE = (0.75, 0.97)  # at amounts 0 and 1
 _NOVELTY = 3.0
 _SKELETON = 0.3  # how much longer than a weak beat the middle of a bar holds out; a downbeat, twice
 
 
 def vary(
-    codec: Codec,
-    clip: Clip,
-    beats: Beats,
-    lead: Lead,
-    take: Options,
-    category: Floats | None = None,
+    codec: Codec, finder: MelodyFinder, clip: Clip, options: Options, category: Floats | None = None
 ) -> Clip:
     """The amount is the share of the tune's beats that are rewritten, the weak ones first.
 
     The new notes are in the style that the VAE hears in the tune, unless `category` names one.
     """
-    random = np.random.default_rng(take.seed)
-    passages = find_passages(clip, beats)
-    heard = hear(codec, on_sixteenths(lead.line), passages)
-    haze = float(np.interp(take.amount, (0, 1), _HAZE))
-    rewritten = _chosen(lead.line, beats, take.amount, random)
-    category = heard.styles.mean(0) if category is None else category
-    idea = Idea(heard.drawn(random, haze), category, haze, take.temperature, _NOVELTY)
-    harmony = find_harmony(clip, beats, lead.line, lead.backing)
-    return lead.clip(clip, retune(codec, lead.line, rewritten, passages, harmony, idea, random))
+    random, beats = np.random.default_rng(options.seed), find_beats(clip)
+    lead, passages = LeadingLine.find(clip, beats, finder, options), find_passages(beats)
+    line = lead.line
+    encoding = encode_passages(codec, on_sixteenths(line), passages)
+    noise = float(np.interp(options.amount, (0, 1), _NOISE))
+    rewritten = _chosen(line, beats, options.amount, random)
+    category = encoding.styles.mean(0) if category is None else category
+    latent = Latent(encoding.drawn(random, noise), category, noise, options.temperature, _NOVELTY)
+    harmony = find_harmony(clip, beats, lead.played, lead.backing)
+    line, others = lead.put_back(infill(codec, line, rewritten, passages, harmony, latent, random))
+    clip = replace(clip, remarks=(f"Tune: {lead.description}.", f"Key: {main_key(harmony.keys)}."))
+    if not options.same_tracks:
+        return with_tune_first(clip, line, others)
+    notes = np.concatenate([line, others])
+    return replace(clip, notes=notes[time_order(notes)])
 
 
 def _chosen(line: Notes, beats: Beats, amount: float, random: np.random.Generator) -> Bools:

@@ -40,12 +40,12 @@ def beat_lengths(metre: Metre) -> list[int]:
     return [unit] * (count - 1) + [metre.bar_ticks - unit * (count - 1)]
 
 
-def _stress(place: int, count: int) -> int:
+def _stress(place: int, count: int, metre: Metre) -> int:
     if place == 0:
         return DOWNBEAT
     if place == count - 1:
         return UPBEAT
-    group = 2 if count % 4 == 0 or count == 7 else 3
+    group = 2 if count % 4 == 0 or count == 7 or metre.denominator <= 2 else 3
     return MID_BAR if place % group == 0 else WEAK
 
 
@@ -63,7 +63,7 @@ def find_beats(clip: Clip) -> Beats:
                 if stop < end:
                     length = min(length, stop - tick)
                 if length > 0:
-                    rows.append((tick, length, bar, place, _stress(place, len(lengths))))
+                    rows.append((tick, length, bar, place, _stress(place, len(lengths), metre)))
                     tick += length
             bar += 1
     return Beats(*np.array(rows).T)

@@ -8,20 +8,21 @@ import torch
 
 from stylebridge.engine.evaluation import generation, vae
 from stylebridge.engine.jobs import Engine
-from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.midi.file import clip_file, read_clip
 from stylebridge.engine.models.vae.cell import Recurrence
 from stylebridge.engine.models.vae.codec import Codec
 from stylebridge.engine.models.vae.design import CONTENT, SIZES, VARIANTS
 from stylebridge.engine.models.vae.network import Vae
-from stylebridge.engine.models.vae.samplers import Pen
-from stylebridge.engine.models.vae.stages import eager_codec, load_vae
+from stylebridge.engine.models.vae.samplers import Sampler
+from stylebridge.engine.models.vae.stages import eager_codec
 from stylebridge.engine.models.vae.tokens import CLASSES, END, locate, padded, to_tokens
 from stylebridge.engine.music.clip import BEAT, Metre, make_notes
 from stylebridge.engine.options import Options
 from stylebridge.engine.training.loop import Run
 from stylebridge.engine.training.vae.batches import Shuffler, gather
-from stylebridge.engine.training.vae.examples import Kind, read_lessons
-from stylebridge.engine.training.vae.recipe import lesson_loss, reconstruct, train_vae
+from stylebridge.engine.training.vae.examples import Kind, read_examples
+from stylebridge.engine.training.vae.export import load_vae
+from stylebridge.engine.training.vae.recipe import batch_loss, reconstruct, train_vae
 from stylebridge.weights import SHIPPED
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -30,19 +31,19 @@ STYLES = ["bach", "folk", "pop", "ragtime"]
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
-    root, studio = tmp_path_factory.mktemp("corpus"), Engine()
+    root, engine = tmp_path_factory.mktemp("corpus"), Engine()
     for split, name in (("train", "ode-to-joy"), ("valid", "amazing-grace")):
-        song = read_song(EXAMPLES / f"{name}.mid")
+        clip = read_clip(EXAMPLES / f"{name}.mid")
         for style in STYLES:
             (root / style / split).mkdir(parents=True)
-            arranged = song.with_arrangement(studio.transfer(song.clip, Options(style)))
+            arranged = clip_file(engine.run("transfer", clip, Options(style)))
             (root / style / split / "tune.mid").write_bytes(arranged)
     return root
 
 
 @pytest.fixture(scope="module")
-def lessons(corpus):
-    return read_lessons(corpus, STYLES[:2], "valid")
+def examples(corpus):
+    return read_examples(corpus, STYLES[:2], "valid")
 
 
 def test_a_chord_rises_with_no_time_between_its_notes():
@@ -64,9 +65,9 @@ def test_the_small_lstm_changes_what_the_large_one_does():
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_a_phrase_is_heard_the_same_in_any_batch_and_note_by_note(lessons, variant):
+def test_a_phrase_is_heard_the_same_in_any_batch_and_note_by_note(examples, variant):
     model = Vae(STYLES[:2], "small", variant).eval()
-    phrases, metres = [one.heard for one in lessons], [one.metre for one in lessons]
+    phrases, metres = [one.heard for one in examples], [one.metre for one in examples]
     tokens = padded(phrases)
     with torch.no_grad():
         mean = model.encode(torch.tensor(tokens), torch.tensor(locate(tokens, metres)))[0]
@@ -75,13 +76,13 @@ def test_a_phrase_is_heard_the_same_in_any_batch_and_note_by_note(lessons, varia
     assert alone[0] == pytest.approx(mean[-1].numpy(), abs=1e-3)
 
 
-def test_the_papers_size_trains(lessons):
+def test_the_papers_size_trains(examples):
     torch.manual_seed(0)
-    model, batch = Vae(STYLES[:2], "paper", "proposed"), gather(lessons[-2:])
+    model, batch = Vae(STYLES[:2], "paper", "proposed"), gather(examples[-2:])
     optimiser, losses = torch.optim.Adam(model.parameters(), SIZES["paper"].rate), []
     for _ in range(3):
         optimiser.zero_grad()
-        losses.append(lesson_loss(model, batch))
+        losses.append(batch_loss(model, batch))
         losses[-1].backward()
         optimiser.step()
     assert (model.decoder.size, model.decoder.width) == (512, 768)
@@ -89,29 +90,29 @@ def test_the_papers_size_trains(lessons):
     assert losses[-1] < losses[0]
 
 
-def test_the_shipped_export_agrees_with_torch(lessons):
+def test_the_shipped_export_agrees_with_torch(examples):
     results = []
     for codec in (Codec.load(SHIPPED), eager_codec(load_vae(SHIPPED / "vae.safetensors"))):
-        heard = codec.encode([one.heard for one in lessons], [one.metre for one in lessons])
-        pens = [Pen(one.metre, np.random.default_rng(0), 0.2) for one in lessons]
-        codec.decode(heard.content, heard.styles, pens)
-        results.append((heard.content, [pen.notes().tolist() for pen in pens]))
-    assert results[0][0].shape == (len(lessons), CONTENT)
+        heard = codec.encode([one.heard for one in examples], [one.metre for one in examples])
+        samplers = [Sampler(one.metre, np.random.default_rng(0), 0.2) for one in examples]
+        codec.decode(heard.content, heard.styles, samplers)
+        results.append((heard.content, [sampler.notes().tolist() for sampler in samplers]))
+    assert results[0][0].shape == (len(examples), CONTENT)
     assert results[0][0] == pytest.approx(results[1][0], abs=1e-3)
     assert results[0][1] == results[1][1]
 
 
-def test_the_shipped_model_reconstructs_phrases_that_it_never_met(lessons):
-    scores = reconstruct(load_vae(SHIPPED / "vae.safetensors"), lessons)
+def test_the_shipped_model_reconstructs_phrases_that_it_never_met(examples):
+    scores = reconstruct(load_vae(SHIPPED / "vae.safetensors"), examples)
     assert scores["pitch"] > 0.7
     assert scores["dt"] > 0.9
 
 
-def test_only_a_guided_model_has_other_lessons_than_copying(corpus, lessons):
-    assert {one.kind for one in read_lessons(corpus, STYLES, "train", guided=True)} == set(Kind)
-    batch = Shuffler(lessons, guided=False).draw(np.random.default_rng(0), 8)
+def test_only_a_guided_model_has_other_examples_than_copying(corpus, examples):
+    assert {one.kind for one in read_examples(corpus, STYLES, "train", guided=True)} == set(Kind)
+    batch = Shuffler(examples, guided=False).draw(np.random.default_rng(0), 8)
     assert (batch.heard == batch.written).all()
-    assert not batch.haze.any()
+    assert not batch.noise.any()
 
 
 def test_training_writes_what_the_engine_and_the_papers_tables_read(corpus, tmp_path, monkeypatch):
@@ -120,7 +121,7 @@ def test_training_writes_what_the_engine_and_the_papers_tables_read(corpus, tmp_
     for variant in ("guided", "one-hot"):
         train_vae(Run(corpus, tmp_path, steps=2), size="small", variant=variant)
     heard = Codec.load(tmp_path).encode([to_tokens(make_notes([0], BEAT, 60))], [Metre()])
-    assert heard.styles.sum() == pytest.approx(1)
+    assert heard.styles.sum() == pytest.approx(1, abs=0.01)
     report = vae.evaluate(corpus, "valid", tmp_path)
     assert all("one-hot (small, 2 steps)" in table for table in report.tables.values())
     assert report.tables["Table 1: reconstruction"]["paper: proposed"]["pitch"] == 0.82

@@ -179,7 +179,7 @@ def test_a_damaged_file_is_read_or_refused(place, damage):
         clip = parse_clip(data[:place] + damage + data[place + len(damage) :])
         clip.check()
     except StylebridgeError as error:
-        assert error.sentence.endswith(".")
+        assert str(error).endswith(".")
     else:
         assert played(clip_file(clip))
         assert played(as_arrangement(clip))

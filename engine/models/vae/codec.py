@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from stylebridge.engine.models.runtime import Graph
-from stylebridge.engine.models.vae.samplers import Pen
+from stylebridge.engine.models.vae.samplers import Sampler
 from stylebridge.engine.models.vae.tokens import NO_KEY, locate, padded
 from stylebridge.engine.music.clip import Floats, Ints, Metre
 
@@ -19,21 +19,21 @@ _AT_ONCE = 32  # phrases, so that a long clip needs no more memory than a short 
 
 
 @dataclass(frozen=True)
-class Heard:
+class Encoding:
     """A row for each phrase."""
 
     content: Floats  # the mean of z_c
-    doubt: Floats  # and its standard deviation
-    log_odds: Floats  # of each style
+    deviation: Floats  # and its standard deviation
+    style_log_probabilities: Floats  # of each style
 
     @property
     def styles(self) -> Floats:
-        return np.exp(self.log_odds)
+        return np.exp(self.style_log_probabilities)
 
-    def drawn(self, random: np.random.Generator, haze: float = 0.0) -> Floats:
-        """A sample of z_c, of which `haze` is the amplitude that is the prior's noise."""
+    def drawn(self, random: np.random.Generator, noise: float = 0.0) -> Floats:
+        """A sample of z_c, of which `noise` is the amplitude that is the prior's noise."""
         own, prior = random.standard_normal((2, *self.content.shape))
-        return (self.content + own * self.doubt) * (1 - haze**2) ** 0.5 + prior * haze
+        return (self.content + own * self.deviation) * (1 - noise**2) ** 0.5 + prior * noise
 
 
 class Codec:
@@ -52,33 +52,33 @@ class Codec:
         known = np.array([shares.get(name, 0.0) for name in self.styles])
         return known + (sum(shares.values()) - known.sum()) / len(known)
 
-    def encode(self, phrases: list[Ints], metres: list[Metre]) -> Heard:
+    def encode(self, phrases: list[Ints], metres: list[Metre]) -> Encoding:
         groups = [
             self._encode(phrases[first : first + _AT_ONCE], metres[first : first + _AT_ONCE])
             for first in range(0, len(phrases), _AT_ONCE)
         ]
-        return Heard(*map(np.concatenate, zip(*groups, strict=True)))
+        return Encoding(*map(np.concatenate, zip(*groups, strict=True)))
 
     def decode(
         self,
         content: Floats,
         category: Floats,
-        pens: Sequence[Pen],
-        haze: float = 0.0,
+        samplers: Sequence[Sampler],
+        noise: float = 0.0,
         keys: ArrayLike = NO_KEY,
     ) -> None:
-        """Have each pen write the phrase in its row. The keys count only with some haze."""
-        count = len(pens)
+        """Have each sampler write the phrase in its row. The keys count only with some noise."""
+        count = len(samplers)
         inputs = (
             content.astype(np.float32),
             np.broadcast_to(category, (count, len(self.styles))).astype(np.float32),
-            np.full(count, haze, np.float32),
-            np.full(count, keys if haze else NO_KEY, np.int64),
-            np.array([pen.tune_alone for pen in pens]),
+            np.full(count, noise, np.float32),
+            np.full(count, keys if noise else NO_KEY, np.int64),
+            np.array([sampler.tune_alone for sampler in samplers]),
         )
         for first in range(0, count, _AT_ONCE):
             rows = slice(first, first + _AT_ONCE)
-            self._decode(pens[rows], *self._begin(*(values[rows] for values in inputs)))
+            self._decode(samplers[rows], *self._begin(*(values[rows] for values in inputs)))
 
     def _encode(self, phrases: list[Ints], metres: list[Metre]) -> list[Floats]:
         tokens = padded(phrases)
@@ -93,11 +93,13 @@ class Codec:
             states.append(hidden)
         return self._sum(np.stack(states), tokens, places)
 
-    def _decode(self, pens: Sequence[Pen], hidden: Floats, cell: Floats, cues: Floats) -> None:
-        while not all(pen.done for pen in pens):
-            last = np.array([pen.last for pen in pens], np.int64)
-            places = np.array([pen.place for pen in pens], np.int64)
-            *odds, hidden, cell = self._write(last, places, cues, hidden, cell)
-            for pen, *own in zip(pens, *odds, strict=True):
-                if not pen.done:
-                    pen.write(*own)
+    def _decode(
+        self, samplers: Sequence[Sampler], hidden: Floats, cell: Floats, cues: Floats
+    ) -> None:
+        while not all(sampler.done for sampler in samplers):
+            last = np.array([sampler.last for sampler in samplers], np.int64)
+            places = np.array([sampler.place for sampler in samplers], np.int64)
+            *logits, hidden, cell = self._write(last, places, cues, hidden, cell)
+            for sampler, *own in zip(samplers, *logits, strict=True):
+                if not sampler.done:
+                    sampler.write(*own)

@@ -119,19 +119,19 @@ class Vae(nn.Module):
         return category if self.codebook is None else category @ self.codebook
 
     def begin(
-        self, content: Tensor, style: Tensor, haze: Tensor, key: Tensor, tune_alone: Tensor
+        self, content: Tensor, style: Tensor, noise: Tensor, key: Tensor, tune_alone: Tensor
     ) -> list[Tensor]:
         """The decoder's first states, and its cues by slot: [phrase, SLOTS + 1, width].
 
-        `haze` tells a guided model how much of `content` is noise, as an amplitude from 0 to 1.
+        `noise` tells a guided model how much of `content` is noise, as an amplitude from 0 to 1.
         """
         if self.variant.guided:
-            content = content * (1 - haze[:, None] ** 2).sqrt()
+            content = content * (1 - noise[:, None] ** 2).sqrt()
         latent = torch.cat([content, style], 1)
         states = self.first_state(latent)[None].chunk(2, -1)
         if not self.variant.guided:
             return [*states, content.new_zeros(content.shape[0], SLOTS + 1, 0)]
-        asked = 6 * torch.stack([haze, haze**3, tune_alone.float()], 1)
+        asked = 6 * torch.stack([noise, noise**3, tune_alone.float()], 1)
         mood = self.mood(torch.cat([latent, asked], 1))
         mood = (mood + 0.5 * self.key(key))[:, None].expand(-1, SLOTS + 1, -1)
         return [*states, torch.cat([self.cues(content).unflatten(1, (SLOTS + 1, -1)), mood], -1)]

@@ -1,4 +1,4 @@
-"""A pen turns the decoder's odds into one phrase, note by note."""
+"""A sampler turns the decoder's probabilities into one phrase, note by note."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _LEAP = 0.7  # the cost of each semitone past a fifth, or past a third into a no
 _SOON = 8  # steps
 
 
-class Pen:
+class Sampler:
     """Draws each of a note's three values at a temperature, as the paper does."""
 
     tune_alone = False
@@ -46,25 +46,25 @@ class Pen:
             self._written.append((self.step, max(duration, 1), pitch))
 
 
-class TastefulPen(Pen):
+class PhraseSampler(Sampler):
     """Writes a whole phrase to its last bar line, in chords that rise and under a harmony.
 
-    `taste` is [step, 12], and is added to the odds of each pitch class.
+    `logit_bias` is [step, 12], and is added to the logit of each pitch class.
     """
 
     def __init__(
         self, metre: Metre, random: np.random.Generator, temperature: float, logit_bias: Floats
     ) -> None:
         super().__init__(metre, random, temperature)
-        self._taste = logit_bias
+        self._logit_bias = logit_bias
 
     def write(self, pitch: Floats, dt: Floats, duration: Floats) -> None:
         gap = self._draw(dt)
-        step, steps = self.step + gap, len(self._taste)
+        step, steps = self.step + gap, len(self._logit_bias)
         if step >= steps or len(self._written) >= _MOST_NOTES:
             self.done = True
             return
-        scores = pitch + np.append(self._taste[step, _PITCH_CLASSES], 0)
+        scores = pitch + np.append(self._logit_bias[step, _PITCH_CLASSES], 0)
         if self._written and not gap:
             scores[: self.last[0] + 1] = -np.inf
         if 4 * step < 3 * steps and self.last[0] != END - 1:
@@ -72,11 +72,11 @@ class TastefulPen(Pen):
         self._strike(self._draw(scores), gap, min(self._draw(duration), steps - step))
 
 
-class TunePen(Pen):
+class TuneSampler(Sampler):
     """Writes one line, on the steps where there is `room`, between anchors.
 
     An anchor is a row of step, pitch and duration, as tokens: a note that is there already. One
-    whose pitch is DRAWN is a step on which the pen must write.
+    whose pitch is DRAWN is a step on which the sampler must write.
     """
 
     tune_alone = True
@@ -92,13 +92,13 @@ class TunePen(Pen):
         anchors: Ints,
     ) -> None:
         super().__init__(metre, random, temperature)
-        self._taste, self._anchors = logit_bias, anchors.tolist()[::-1]
+        self._logit_bias, self._anchors = logit_bias, anchors.tolist()[::-1]
         self._room = np.append(np.where(room, 0, -np.inf), np.zeros(CLASSES[1]))
         low, high = np.clip(np.subtract(compass, LOWEST), 0, END - 1)
         self._compass = np.where((low <= _KEYS) & (high >= _KEYS), 0, -np.inf)
 
     def write(self, pitch: Floats, dt: Floats, duration: Floats) -> None:
-        until = self._anchors[-1][0] if self._anchors else len(self._taste)
+        until = self._anchors[-1][0] if self._anchors else len(self._logit_bias)
         free = min(max(until - self.step, 0), len(dt))
         gaps = dt[:free] + self._room[self.step : self.step + free]
         if self.last != START:
@@ -115,7 +115,7 @@ class TunePen(Pen):
         if key != DRAWN:
             self._strike(key, gap, steps, new=False)
             return
-        scores = pitch[:END] + self._compass + self._taste[self.step + gap, _PITCH_CLASSES]
+        scores = pitch[:END] + self._compass + self._logit_bias[self.step + gap, _PITCH_CLASSES]
         if self.last != START:
             scores -= _LEAP * np.maximum(np.abs(_KEYS - self.last[0]) - 7, 0)
         if self._anchors:
@@ -123,3 +123,6 @@ class TunePen(Pen):
             if key != DRAWN and step - self.step - gap <= _SOON:
                 scores -= _LEAP * np.maximum(np.abs(_KEYS - key) - 4, 0)
         self._strike(self._draw(scores), gap, self._draw(duration))
+
+
+Pen = Sampler

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from stylebridge.engine.music.clip import BEAT, Ints, Metre, Notes, ends
+from stylebridge.engine.music.key import Key
 from stylebridge.engine.music.lines import legato
 from stylebridge.engine.music.metre import beat_lengths
 
@@ -20,7 +21,12 @@ START = (END, 0, 0)  # what the decoder takes for the note before the first
 SLOTS = 4 * BARS  # a felt beat each; a bar with more than four shares them out
 PHASES = 12  # steps within a beat; a dotted one has this many
 METRES = 8  # one to four slots in a bar, plain or dotted
-NO_KEY = 24  # the others are numbered as in stylebridge.engine.music.harmony
+NO_KEY = 24  # the others are the major and minor keys' numbers
+
+
+def trained_key(key: Key) -> int:
+    """The number of the major or minor key that has the same tonic and third."""
+    return key.tonic + 12 * key.minor
 
 
 def to_tokens(notes: Notes) -> Ints:

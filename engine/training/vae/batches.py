@@ -1,4 +1,4 @@
-"""Batches of lessons, transposed and hazed."""
+"""Batches of examples, transposed and with noisy latents."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from stylebridge.engine.training.vae.examples import Example, Kind
 
 _TRANSPOSITION = 5
 _SHARES = np.array([0.47, 0.16, 0.04, 0.29, 0.04])  # of each Kind
-_HAZY = np.array([0.2, 0.1, 0.1, 0.75, 0.3])  # how many of each have their latent blurred
+_NOISY = np.array([0.2, 0.1, 0.1, 0.75, 0.3])  # how many of each have their latent blurred
 _BANDS = 8  # of length
 
 
@@ -23,7 +23,7 @@ class Batch:
     style: Ints
     metres: list[Metre]
     key: Ints
-    haze: Floats
+    noise: Floats
 
     @property
     def tune_alone(self) -> Bools:
@@ -31,13 +31,13 @@ class Batch:
 
 
 class Shuffler:
-    """Draws lessons of about one length together, since a batch costs as much as its longest."""
+    """Draws examples of about one length together, since a batch costs as much as its longest."""
 
-    def __init__(self, lessons: list[Example], guided: bool) -> None:
-        self._lessons = lessons
-        self._lengths = np.array([max(len(one.heard), len(one.written)) for one in lessons])
-        kind, style = np.array([(one.kind, one.style) for one in lessons]).T
-        self._hazy = _HAZY[kind] * guided
+    def __init__(self, examples: list[Example], guided: bool) -> None:
+        self._examples = examples
+        self._lengths = np.array([max(len(one.heard), len(one.written)) for one in examples])
+        kind, style = np.array([(one.kind, one.style) for one in examples]).T
+        self._noisy = _NOISY[kind] * guided
         # There is five times as much folk as Bach; this goes half way to evening that out.
         group = kind * (style.max() + 1) + style
         shares = np.bincount(group)[group] ** -0.5
@@ -48,22 +48,22 @@ class Shuffler:
         pool = np.searchsorted(self._cumulative[:-1], random.random(_BANDS * count))
         chosen = random.choice(pool[self._lengths[pool].argsort()].reshape(_BANDS, count))
         shifts = random.integers(-_TRANSPOSITION, _TRANSPOSITION + 1, count)
-        hazy = random.random(count) < self._hazy[chosen]
-        haze = hazy * np.minimum(random.uniform(0.3, 1.4, count), 1)
-        return gather([self._lessons[index] for index in chosen], shifts, haze)
+        noisy = random.random(count) < self._noisy[chosen]
+        noise = noisy * np.minimum(random.uniform(0.3, 1.4, count), 1)
+        return gather([self._examples[index] for index in chosen], shifts, noise)
 
 
-def gather(lessons: list[Example], shifts: Ints | int = 0, haze: Floats | float = 0.0) -> Batch:
-    """Only a hazy lesson names its key: from a clear one, the latent has to carry it."""
-    heard = padded([one.heard for one in lessons])
-    written = padded([one.written for one in lessons])
+def gather(examples: list[Example], shifts: Ints | int = 0, noise: Floats | float = 0.0) -> Batch:
+    """Only a noisy example names its key: from a clear one, the latent has to carry it."""
+    heard = padded([one.heard for one in examples])
+    written = padded([one.written for one in examples])
     for tokens in (heard, written):
         pitch = tokens[..., PITCH]
         tokens[..., PITCH] = np.where(pitch == END, END, np.clip(pitch + shifts, 0, END - 1))
-    labels = [(one.kind, one.heard_style, one.style, one.key) for one in lessons]
+    labels = [(one.kind, one.heard_style, one.style, one.key) for one in examples]
     kind, heard_style, style, key = np.array(labels).T
-    haze = np.broadcast_to(haze, len(lessons)).astype(np.float32)
-    key = np.where(haze > 0, key // 12 * 12 + (key + shifts) % 12, NO_KEY)
+    noise = np.broadcast_to(noise, len(examples)).astype(np.float32)
+    key = np.where(noise > 0, key // 12 * 12 + (key + shifts) % 12, NO_KEY)
     return Batch(
-        kind, heard, heard_style, written, style, [one.metre for one in lessons], key, haze
+        kind, heard, heard_style, written, style, [one.metre for one in examples], key, noise
     )

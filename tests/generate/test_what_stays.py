@@ -11,11 +11,11 @@ from click.testing import CliRunner
 from stylebridge.bridge.cli import main
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.jobs import Engine
-from stylebridge.engine.midi.file import clip_file, parse_song
-from stylebridge.engine.music.clip import BEAT, Clip, ends, make_notes
+from stylebridge.engine.midi.file import clip_file, parse_clip
+from stylebridge.engine.music.clip import BEAT, Clip, ends, make_notes, named
 from stylebridge.engine.options import Options
 
-make = Engine().make
+make = Engine().run_on_part
 TUNE = np.array([76, 76, 77, 79, 79, 77, 76, 74, 72, 72, 74, 76, 76, 74, 74, 72])
 PLAIN = make_notes(np.arange(16) * BEAT, BEAT, TUNE)
 CHORDS = make_notes(np.arange(12) // 3 * 4 * BEAT, 4 * BEAT, [48, 52, 55, 43, 47, 50] * 2)
@@ -70,7 +70,7 @@ def test_no_step_of_a_morph_is_spent_on_rests(other_bars, swapped):
 def test_a_take_keeps_the_tracks_instruments_pedal_and_drums(tmp_path):
     tune = PLAIN.copy()
     tune["voice"] = 1
-    band = Clip(np.concatenate([CHORDS, tune]), 16 * BEAT, voice_names=("Keys", "Flute"))
+    band = Clip(np.concatenate([CHORDS, tune]), 16 * BEAT, tracks=named("Keys", "Flute"))
     before, data = mido.MidiFile(file=io.BytesIO(clip_file(band))), io.BytesIO()
     before.tracks[0].insert(1, mido.Message("control_change", control=64, value=127))
     before.tracks[1].insert(1, mido.Message("program_change", channel=1, program=73))
@@ -89,7 +89,7 @@ def test_a_take_keeps_the_tracks_instruments_pedal_and_drums(tmp_path):
 
 def test_a_take_on_one_track_is_one_track_with_no_key_struck_twice(tmp_path):
     data = varied(clip_file(Clip(CHORDS, 16 * BEAT)), tmp_path, "--amount", "1")
-    notes = np.sort(parse_song(data).clip.notes, order=["pitch", "onset"])
+    notes = np.sort(parse_clip(data).notes, order=["pitch", "onset"])
     assert not notes["voice"].any()
     again = np.diff(notes["pitch"]) == 0
     assert (np.diff(notes["onset"]) >= notes["length"][:-1])[again].all()
@@ -98,7 +98,7 @@ def test_a_take_on_one_track_is_one_track_with_no_key_struck_twice(tmp_path):
 def test_accompanying_parts_in_unison_stay_in_their_own_tracks(tmp_path):
     held, short = (make_notes(CHORDS["onset"][::3], n * BEAT, 48, 90, n) for n in (2, 1))
     source = np.concatenate([PLAIN, short, held])
-    notes = parse_song(varied(clip_file(Clip(source, 16 * BEAT)), tmp_path)).clip.notes
+    notes = parse_clip(varied(clip_file(Clip(source, 16 * BEAT)), tmp_path)).notes
     assert notes[notes["voice"] > 0].tolist() == source[len(PLAIN) :].tolist()
 
 

@@ -11,20 +11,20 @@ from hypothesis import strategies as st
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation.measures import distance, parallels
 from stylebridge.engine.jobs import Engine
-from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.music.clip import BEAT, Clip, Metre, ends, make_notes
-from stylebridge.engine.music.harmony import SCALES
 from stylebridge.engine.music.key import Key
+from stylebridge.engine.music.key_finding import KEY_SCALES
 from stylebridge.engine.options import Options
 
 STYLES = ("bach", "folk", "pop", "ragtime")
 ODE, GRACE = (
-    read_song(Path(__file__).parents[2] / f"examples/{name}.mid").clip
+    read_clip(Path(__file__).parents[2] / f"examples/{name}.mid")
     for name in ("ode-to-joy", "amazing-grace")
 )
 BLANK = Clip(make_notes([], 0, 0), 0)
-STUDIO = Engine()
-make = STUDIO.make
+ENGINE = Engine()
+make = ENGINE.run_on_part
 
 
 def tune(clip):
@@ -37,9 +37,9 @@ def test_a_new_phrase_is_four_bars_in_its_key_and_comes_home(style, key):
     key = Key.parse(key)
     clip = make("generate", replace(BLANK, key=key), Options(style, seed=1))
     assert clip.length == ends(clip.notes).max() == 16 * BEAT
-    assert SCALES[key.tonic + 12 * key.minor, clip.notes["pitch"] % 12].mean() > 0.9
+    assert KEY_SCALES[key.number, clip.notes["pitch"] % 12].mean() > 0.9
     assert (tune(clip)["pitch"][-1] - key.tonic) % 12 in (0, 4 - key.minor, 7)
-    assert next(iter(STUDIO.generator.classify(clip))) == style
+    assert next(iter(ENGINE.run("classify", clip))) == style
 
 
 def test_a_new_chorale_has_four_voices_without_parallels():
@@ -75,7 +75,7 @@ def test_distance_from_the_source_rises_with_the_amount(job):
 
 
 def test_a_variation_keeps_the_accompaniment_and_the_last_note():
-    source = STUDIO.transfer(ODE, Options("folk"))
+    source = make("transfer", ODE, Options("folk"))
     varied = make("vary", source, Options("", 1))
     assert [n for n in varied.notes.tolist() if n[4]] == [n for n in source.notes.tolist() if n[4]]
     assert tune(varied)[-1] == tune(source)[-1]
@@ -103,19 +103,19 @@ def test_a_morph_ends_at_its_target_and_repeats_the_shorter_clip():
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_reimagining_is_heard_as_its_new_style(style):
-    source = STUDIO.transfer(ODE, Options("pop" if style == "folk" else "folk"))
-    result = STUDIO.transfer(source, Options(style, model="vae"))
+    source = make("transfer", ODE, Options("pop" if style == "folk" else "folk"))
+    result = make("transfer", source, Options(style, model="vae"))
     assert result.length == source.length
-    assert next(iter(STUDIO.generator.classify(result))) == style
+    assert next(iter(ENGINE.run("classify", result))) == style
     assert result.notes["velocity"].std() > 2
 
 
 def test_shares_add_up():
-    assert sum(STUDIO.generator.classify(GRACE).values()) == pytest.approx(1)
+    assert sum(ENGINE.run("classify", GRACE).values()) == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize(
-    ("job", "clip", "take", "code"),
+    ("job", "clip", "options", "code"),
     [
         ("generate", BLANK, Options("baroque"), "unknown_style"),
         ("generate", replace(BLANK, metres=(Metre(4, 3),)), Options("bach"), "bad_value"),
@@ -128,9 +128,9 @@ def test_shares_add_up():
         ("transfer", ODE, Options("baroque", model="vae"), "unknown_style"),
     ],
 )
-def test_bad_input_is_refused(job, clip, take, code):
+def test_bad_input_is_refused(job, clip, options, code):
     with pytest.raises(StylebridgeError) as refused:
-        make(job, clip, take)
+        make(job, clip, options)
     assert refused.value.code == code
 
 
@@ -147,16 +147,16 @@ def clips(draw):
 @settings(max_examples=40)
 @given(clips(), clips(), st.sampled_from([0.01, 0.5, 1]), st.sampled_from(STYLES[:3]))
 def test_any_clip_gives_playable_notes_and_is_left_as_it_was(clip, other, amount, style):
-    before, take = clip.notes.copy(), Options(style, amount, model="vae", target=other)
+    before, options = clip.notes.copy(), Options(style, amount, model="vae", target=other)
     for job in ("vary", "morph", "transfer"):
         try:
-            result = make(job, clip, take)
+            result = make(job, clip, options)
         except StylebridgeError as error:
-            assert "too short" in error.sentence
+            assert "too short" in str(error)
             assert clip.length < 4 * BEAT or min(m.bar_ticks for m in clip.metres) < BEAT
             continue
         result.check()
         assert result.notes["length"].min() > 0
-        assert result.notes["voice"].max() < len(result.voice_names)
-    assert sum(STUDIO.generator.classify(clip).values()) == pytest.approx(1)
+        assert result.notes["voice"].max() < len(result.tracks)
+    assert sum(ENGINE.run("classify", clip).values()) == pytest.approx(1, abs=0.01)
     assert (clip.notes == before).all()

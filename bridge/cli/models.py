@@ -20,7 +20,7 @@ _TRAINERS = {
     "melody": ("stylebridge.engine.training.melody", "train_finder"),
     "touch": ("stylebridge.engine.training.performance.recipe", "train_clip"),
     "live": ("stylebridge.engine.training.performance.recipe", "train_live"),
-    "drums": ("stylebridge.engine.training.performance.drum_recipe", "train_drums"),
+    "drums": ("stylebridge.engine.training.performance.recipe", "train_drums"),
     "vae": ("stylebridge.engine.training.vae.recipe", "train_vae"),
     "g2": ("stylebridge.engine.training.velocity_networks", "train_g2"),
     "cnn-lstm2": ("stylebridge.engine.training.velocity_networks", "train_cnn_lstm2"),

@@ -9,18 +9,30 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from stylebridge.bridge.cli import clips
 from stylebridge.bridge.cli.files import Output, write_each
-from stylebridge.bridge.cli.options import open_engine, style_option
+from stylebridge.bridge.cli.options import (
+    FILE,
+    engine_options,
+    force_option,
+    inputs_argument,
+    open_engine,
+    style_option,
+    table_option,
+    together,
+)
 from stylebridge.bridge.faults import missing_extra
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.models.performance.drums.styles import is_drums
+from stylebridge.engine.options import OPTIONS, Options
+from stylebridge.engine.styles.builtin import plays_drums
 
 if TYPE_CHECKING:
     from stylebridge.engine.music.clip import Clip, Ints
+    from stylebridge.engine.plots.piano_rolls import Row
 
 _KINDS = ("png", "svg", "pdf")
 _MOST_ROWS = 16
+_TITLES = {"transfer": "to {}", "dynamics": "{} touch", "perform": "performed as {}"}
+_JOB_OPTIONS = ("amount", "seed", "swing", "rubato", "pedal_as_lengths")
 
 
 def _bars(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -33,42 +45,44 @@ def _bars(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int,
 
 
 @click.command()
-@clips.inputs_argument
-@click.option("-o", "--out", required=True, type=clips.FILE, help="A .png, .svg or .pdf file.")
+@inputs_argument
+@click.option("-o", "--out", required=True, type=FILE, help="A .png, .svg or .pdf file.")
 @style_option("--to", "styles", multiple=True, help="Add IN in this style.")
 @style_option("--touch", multiple=True, help="Add IN with only its touch changed.")
-@clips.amount_option(1.0, "How much --to and --touch change.")
-@clips.seed_option
+@style_option("--perform", multiple=True, help="Add IN as performed, over its written notes.")
+@together(*(table_option(OPTIONS[name]) for name in _JOB_OPTIONS))
 @click.option("--bars", metavar="FIRST-LAST", callback=_bars, help="Show only these bars.")
 @click.option("--velocities", is_flag=True, help="Draw distributions alone. IN can be a folder.")
-@clips.engine_options
+@engine_options
+@force_option
 def plot(
     inputs: tuple[Path, ...], out: Path, bars: tuple[int, int] | None, velocities: bool, **job: Any
 ) -> None:
     """Draw piano rolls coloured by velocity, or velocity distributions.
 
-    Each IN, --to and --touch adds a row.
+    Each IN, --to, --touch and --perform adds a row.
 
     \b
     stylebridge plot before.mid after.mid -o both.png
     stylebridge plot tune.mid --to bach --to ragtime -o takes.png
+    stylebridge plot keys.mid --perform classical --rubato --bars 1-4 -o played.png
     stylebridge plot keys.mid --velocities --touch jazz --touch pop -o touch.svg
     stylebridge plot my-jazz my-ballads --velocities -o folders.pdf
     """
-    kind, styles = out.suffix[1:].lower(), (*job["styles"], *job["touch"])
-    drums = any(map(is_drums, styles))
-    for fault, sentence in (
+    kind, styles = out.suffix[1:].lower(), (*job["styles"], *job["touch"], *job["perform"])
+    drums = any(map(plays_drums, styles))
+    for fault, message in (
         (kind not in _KINDS, "-o must end in .png, .svg or .pdf."),
         (len(inputs) + len(styles) > _MOST_ROWS, f"A picture has up to {_MOST_ROWS} rows."),
-        (styles and len(inputs) > 1, "--to and --touch take one file."),
-        (drums and not all(map(is_drums, styles)), "Drum styles need a picture of their own."),
+        (styles and len(inputs) > 1, "--to, --touch and --perform take one file."),
+        (drums and not all(map(plays_drums, styles)), "Drum styles need a picture of their own."),
         (bars and velocities, "--bars is for piano rolls, not for --velocities."),
     ):
         if fault:
-            raise click.UsageError(sentence)
+            raise click.UsageError(message)
     if not find_spec("matplotlib"):
         raise missing_extra("plot", "matplotlib")
-    from stylebridge.engine.plots.piano_rolls import piano_rolls
+    from stylebridge.engine.plots.piano_rolls import Row, piano_rolls
     from stylebridge.engine.plots.velocities import distributions
 
     titles, files = _titles(inputs), [_files(path) for path in inputs]
@@ -76,14 +90,16 @@ def plot(
         sets = map(_velocities, inputs, files)
         picture = distributions(list(zip(titles, sets, strict=True)), kind)
     else:
-        rows = [(title, _read(path, drums)) for title, path in zip(titles, inputs, strict=True)]
+        rows = [Row(title, _read(path, drums)) for title, path in zip(titles, inputs, strict=True)]
         if styles:
-            rows += _results(rows[0][1], **job)
+            rows += _results(_read_whole(inputs[0]), drums, job)
         if velocities:
-            picture = distributions([(name, clip.notes["velocity"]) for name, clip in rows], kind)
+            picture = distributions([(row.title, row.clip.notes["velocity"]) for row in rows], kind)
         else:
             picture = piano_rolls(rows, kind, bars)
-    write_each([file for some in files for file in some], [Output(out, lambda: picture)])
+    write_each(
+        [file for some in files for file in some], [Output(out, lambda: picture)], job["force"]
+    )
 
 
 def _titles(inputs: Sequence[Path]) -> list[str]:
@@ -102,18 +118,30 @@ def _files(path: Path) -> list[Path]:
     return [file for file in found if file.suffix.lower() in MIDI_SUFFIXES and file.is_file()]
 
 
-def _read(path: Path, drums: bool = False) -> "Clip":
-    """The file's pitched notes, or its drums if they are asked for or are all that it has."""
+def _read_whole(path: Path) -> "Clip":
+    from stylebridge.engine.midi.file import read_clip
+
     try:
         if path.is_dir():
             raise StylebridgeError(
                 "bad_file", "It is a folder. Name a file, or use --velocities alone."
             )
-        return clips.read_clip(path, {}, drums)[1]
+        clip = read_clip(path)
+        clip.check(drums=True)
     except StylebridgeError as error:
-        if error.code == "drums" and not drums:
-            return _read(path, drums=True)
         raise StylebridgeError(error.code, f"{click.format_filename(path)}: {error}") from error
+    return clip
+
+
+def _read(path: Path, drums: bool = False) -> "Clip":
+    return _shown(_read_whole(path), drums)
+
+
+def _shown(clip: "Clip", drums: bool) -> "Clip":
+    """Its pitched notes, or its drums if they are asked for or are all that it has."""
+    from stylebridge.engine.music.tracks import drum_part, pitched_part
+
+    return drum_part(clip) if drums or clip.drums else pitched_part(clip)
 
 
 def _velocities(path: Path, files: Sequence[Path]) -> "Ints":
@@ -135,17 +163,18 @@ def _velocities(path: Path, files: Sequence[Path]) -> "Ints":
     return np.concatenate(found)
 
 
-def _results(
-    clip: "Clip", styles: Sequence[str], touch: Sequence[str], **options: Any
-) -> Iterator[tuple[str, "Clip"]]:
-    """What `transfer` or `dynamics` would write. `--to` takes the styles of either."""
-    engine, take = open_engine(options["port"], options["weights"]), clips.read_take(options)
+def _results(clip: "Clip", drums: bool, given: dict[str, Any]) -> Iterator["Row"]:
+    """What each job would write. For a style that only has a touch, `--to` means `--touch`."""
+    from stylebridge.engine.plots.piano_rolls import Row
+
+    engine = open_engine(given["port"], given["weights"])
+    options = Options(**{name: given[name] for name in _JOB_OPTIONS})
     touch_only = set(engine.styles("dynamics")) - set(engine.styles("transfer"))
-    note = "" if take.amount == 1 else f", amount {take.amount:g}"
-    for style, arrange in [(s, s not in touch_only) for s in styles] + [(s, False) for s in touch]:
-        if arrange:
-            yield f"to {style}{note}", engine.transfer(clip, replace(take, style=style))
-        else:
-            notes = clip.notes.copy()
-            notes["velocity"] = engine.dynamics(clip, style, take.amount)
-            yield f"{style} touch{note}", replace(clip, notes=notes)
+    jobs = [("dynamics" if style in touch_only else "transfer", style) for style in given["styles"]]
+    jobs += [("dynamics", style) for style in given["touch"]]
+    jobs += [("perform", style) for style in given["perform"]]
+    note = "" if options.amount == 1 else f", amount {options.amount:g}"
+    for job, style in jobs:
+        result = _shown(engine.run(job, clip, replace(options, style=style)), drums)
+        written = _shown(clip, drums) if job == "perform" else None
+        yield Row(_TITLES[job].format(style) + note, result, written)

@@ -8,23 +8,31 @@ from pathlib import Path
 import numpy as np
 
 from stylebridge.engine.models.performance.clip import ClipTouch
+from stylebridge.engine.models.performance.features import quantised
 from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.music.clip import Clip, Floats, Ints
+from stylebridge.engine.training.performance.datasets import (
+    CONCERT,
+    CONCERT_STYLE,
+    concert_recording,
+    read_concerts,
+)
 from stylebridge.engine.training.performance.pieces import (
     has_touch,
     phrases,
-    quantised,
     read_pieces,
     top_line,
 )
 
-_FLAT = 80
-Results = list[tuple[Ints, Ints]]  # for each clip, the velocities given and the real ones
+FLAT = 80
+Results = list[
+    tuple[Ints | Floats, Ints | Floats]
+]  # for each clip, the velocities given and the real ones
 
 
 def evaluate(corpus: Path, split: str, weights: Path) -> dict[str, dict[str, float]]:
     """A row for each measure, with a column for each style's music."""
-    touch, live = ClipTouch(weights), LiveTouch(weights, learned=False)
+    touch, live = ClipTouch(weights), LiveTouch(weights, None)
     table: dict[str, dict[str, float]] = {}
     for style in touch.styles:
         pieces = read_pieces(corpus, style, split)
@@ -34,6 +42,13 @@ def evaluate(corpus: Path, split: str, weights: Path) -> dict[str, dict[str, flo
             figures |= _live_figures(live, style, pieces)
         for name, figure in figures.items():
             table.setdefault(name, {})[style] = figure
+    if (corpus / CONCERT).is_dir() and CONCERT_STYLE in touch.styles:
+        pieces = [concert_recording(*pair).clip for pair in read_concerts(corpus, split)]
+        models: dict[str, ClipTouch | LiveTouch] = {"Pieces": touch, "Live": live}
+        for name, model in models.items():
+            results = play_flat(pieces, partial(model.velocities, style=CONCERT_STYLE))
+            table[f"{name}, r"][CONCERT] = mean_r(results)
+            table[f"{name}, spread"][CONCERT] = mean_spread(results)
     return table
 
 
@@ -63,9 +78,7 @@ def _live_figures(live: LiveTouch, style: str, pieces: list[Clip]) -> dict[str, 
     }
 
 
-def play_flat(
-    clips: Sequence[Clip], play: Callable[[Clip], Ints], velocity: int = _FLAT
-) -> Results:
+def play_flat(clips: Sequence[Clip], play: Callable[[Clip], Ints], velocity: int = FLAT) -> Results:
     """Each clip goes in as one flat, quantised track, with its chords' notes in random order."""
     random = np.random.default_rng(0)
     results = []
@@ -77,7 +90,7 @@ def play_flat(
     return results
 
 
-def mean_r(results: Sequence[tuple[Ints | Floats, Ints | Floats]]) -> float:
+def mean_r(results: Results) -> float:
     """A flat result counts as no correlation."""
     return float(np.mean([np.corrcoef(a, b)[0, 1] if np.ptp(a) else 0 for a, b in results]))
 

@@ -1,6 +1,7 @@
 """Clips as piano rolls, coloured by velocity."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,25 +12,34 @@ from matplotlib.figure import Figure
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.music.clip import Clip, Floats, Ints, Notes, ends
 from stylebridge.engine.music.metre import find_beats
-from stylebridge.engine.plots.canvas import FAINT, RULE, SHADE, one_line, render
+from stylebridge.engine.music.pedal import pedal_spans
+from stylebridge.engine.plots.canvas import FAINT, INK, RULE, SHADE, one_line, render
 from stylebridge.engine.plots.velocities import draw_distribution, summary, velocity_colours
 
 _BLACK_KEYS = (1, 3, 6, 8, 10)
 _MOST_BAR_NUMBERS = 20
+_PEDAL_LANES = 1
+_OUTLINED = 600  # notes; in a longer view, timing cannot be seen
 _CROWDED = 3000  # notes; more are too small for outlines, and would bloat an SVG or a PDF
 
 
+class Row(NamedTuple):
+    title: str
+    clip: Clip
+    written: Clip | None = None  # the same notes before they were performed, to draw in outline
+
+
 def piano_rolls(
-    rows: Sequence[tuple[str, Clip]], kind: str = "png", bars: tuple[int, int] | None = None
+    rows: Sequence[Row], kind: str = "png", bars: tuple[int, int] | None = None
 ) -> bytes:
     """Titled clips one above another, on the same scales, each beside its velocities.
 
     `bars` are the first and the last to show, counted from 1 in the longest clip.
     """
-    lines = max((find_beats(clip).bar_lines for _, clip in rows), key=lambda lines: lines[-1])
+    lines = max((find_beats(row.clip).bar_lines for row in rows), key=lambda lines: lines[-1])
     first, last = bars or (1, len(lines) - 1)
     span = lines[first - 1 : last + 1]
-    shown = [_between(clip.notes, span) for _, clip in rows]
+    shown = [_between(row.clip.notes, span) for row in rows]
     everything = np.concatenate(shown)
     if len(everything) == 0:
         raise StylebridgeError(
@@ -39,14 +49,18 @@ def piano_rolls(
     colours = velocity_colours(everything["velocity"])
     low, high = everything["pitch"].min(), everything["pitch"].max()
     margin = max((13 - (high - low)) // 2, 1)  # at least an octave, so that a C is named
-    keys = np.arange(low - margin, high + margin + 1)
+    keys = np.arange(low - margin - _PEDAL_LANES, high + margin + 1)
 
     def draw(figure: Figure) -> None:
         grid = figure.subplots(len(rows), 2, sharex="col", squeeze=False, width_ratios=[6, 1])
-        for (roll, side), (title, _), notes in zip(grid, rows, shown, strict=True):
+        for (roll, side), (title, clip, written), notes in zip(grid, rows, shown, strict=True):
             roll.set_title(one_line(title))
             _draw_grid(roll, keys, span, first)
             _draw_notes(roll, notes, colours)
+            if written and len(notes) <= _OUTLINED:
+                _draw_outlines(roll, _between(written.notes, span))
+            _draw_pedal(roll, clip, keys[0])
+            _draw_tempo(roll, clip)
             draw_distribution(side, notes["velocity"], colours, step=4)
             side.set_title(summary(notes["velocity"]), loc="right", color=FAINT, size=9, weight=400)
             side.set_xticks([1, 64, 127])
@@ -94,6 +108,33 @@ def _draw_notes(axes: Axes, notes: Notes, colours: ScalarMappable) -> None:
         in_layout=False,
     )
     axes.add_collection(boxes, autolim=False)
+
+
+def _draw_outlines(axes: Axes, notes: Notes) -> None:
+    corners = list(_boxes(notes["onset"], ends(notes), notes["pitch"]))
+    outlines = PolyCollection(corners, facecolors="none", edgecolors=FAINT, linewidths=0.5)
+    axes.add_collection(outlines, autolim=False)
+
+
+def _draw_pedal(axes: Axes, clip: Clip, lane: int) -> None:
+    """A bar along the bottom for each press, of the track that has most."""
+    voices = np.unique(clip.notes["voice"]).tolist()
+    down, up = max((pedal_spans(clip, voice) for voice in voices), key=len).T
+    if len(down):
+        corners = list(_boxes(down, up, np.full(len(down), lane)))
+        presses = PolyCollection(corners, facecolors=FAINT, linewidths=0, gid="pedal")
+        axes.add_collection(presses, autolim=False)
+        axes.text(1.005, 0, "Ped.", transform=axes.transAxes, color=FAINT, style="italic")
+
+
+def _draw_tempo(axes: Axes, clip: Clip) -> None:
+    starts, tempos = clip.tempo_map
+    if np.ptp(tempos) > 0:
+        curve = axes.twinx()
+        edges, limits = np.append(starts, max(clip.length, starts[-1])), axes.get_xlim()
+        curve.stairs(tempos, edges, baseline=None, color=INK, linewidth=0.8, alpha=0.6)
+        curve.set(xlim=limits, ylabel="Tempo")
+        curve.set_ylim(tempos.min() - 0.3 * np.ptp(tempos), tempos.max() + 0.1 * np.ptp(tempos))
 
 
 def _boxes(starts: Ints | Floats, stops: Ints | Floats, keys: Ints) -> Floats:

@@ -31,7 +31,9 @@ def arranger_graphs(name: str, style: LearnedStyle) -> Graphs:
 
 def clip_touch(name: str, style: LearnedStyle) -> ClipTouch:
     graph = _graph(CLIP_MODEL, style.arrays["touch"])
-    graph.metadata = {"styles": [name], "spreads": [style.metadata["touch"]["spread"]]}
+    touch = style.metadata["touch"]
+    graph.metadata = {"styles": [name], "spreads": [touch["spread"]]}
+    graph.metadata["performance"] = touch.get("performance", {})
     return ClipTouch(graph)
 
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from matplotlib.image import imread
 
 from stylebridge.bridge.cli import main, plot
-from stylebridge.engine.midi.file import clip_file, read_song
+from stylebridge.engine.midi.file import clip_file, read_clip
 from stylebridge.engine.music.clip import BEAT, Clip, make_notes
 from stylebridge.engine.plots.charts import bar_chart, scatter
 from stylebridge.engine.plots.velocities import summary
@@ -52,14 +52,14 @@ def test_the_suffix_chooses_the_format(out, start):
     ("option", "job", "title"),
     [
         ("--to bach --seed 3", "transfer --to bach --seed 3", "to bach"),
-        ("--to jazz", "dynamics --to jazz", "jazz touch"),
+        ("--to classical", "dynamics --to classical", "classical touch"),
         ("--touch pop --amount 0.5", "dynamics --to pop --amount 0.5", "pop touch, amount 0.5"),
     ],
 )
 def test_a_style_is_drawn_as_its_job_would_write_it(option, job, title):
     run(f"{job} tune.mid -o made.mid")
     run(f"plot tune.mid {option} -o x.svg")
-    assert {title, summary(read_song(Path("made.mid")).clip.notes["velocity"])} <= set(texts())
+    assert {title, summary(read_clip(Path("made.mid")).notes["velocity"])} <= set(texts())
 
 
 def test_louder_notes_are_darker():

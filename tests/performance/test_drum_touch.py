@@ -16,7 +16,7 @@ from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.music.clip import BEAT, MAX_BEATS, Clip, Metre, make_notes
 from stylebridge.weights import SHIPPED
 
-CLIP, LIVE = DrumTouch(SHIPPED), LiveTouch(SHIPPED, learned=False)
+CLIP, LIVE = DrumTouch(SHIPPED), LiveTouch(SHIPPED)
 both_models = pytest.mark.parametrize("touch", [CLIP, LIVE], ids=["clip", "live"])
 
 

@@ -1,23 +1,25 @@
 """Training the drum models, and the agreement of the shipped exports with torch."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
 from beats import FUNK, draw
+from small_models import small
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation.drums import evaluate
 from stylebridge.engine.midi.file import clip_file
 from stylebridge.engine.models.performance.drums.clip import DrumTouch
 from stylebridge.engine.models.performance.drums.features import Pattern
-from stylebridge.engine.models.performance.drums.live_features import ROW_WIDTH, DrumListener
-from stylebridge.engine.models.performance.network import ClipNetwork, LiveNetwork
+from stylebridge.engine.models.performance.drums.live_features import LiveDrumFeatures
+from stylebridge.engine.models.performance.network import LiveNetwork, PerformanceNetwork
 from stylebridge.engine.models.performance.numpy_lstm import LiveWeights, NumpyLstm
 from stylebridge.engine.music.clip import BEAT
 from stylebridge.engine.training.loop import Run
-from stylebridge.engine.training.performance import drum_recipe as training
+from stylebridge.engine.training.performance import calibration
+from stylebridge.engine.training.performance import recipe as training
+from stylebridge.engine.training.performance.instruments import KIT
+from stylebridge.engine.training.performance.losses import predict
 from stylebridge.weights import SHIPPED
 
 SLOPES = {"up": 9, "down": -9}  # velocity for each semitone above the snare
@@ -36,14 +38,10 @@ def corpus(tmp_path):
 
 def test_both_models_learn_opposite_genres(corpus, monkeypatch):
     torch.set_num_threads(1)
-    monkeypatch.setattr(training, "_BATCH", 4)
-    monkeypatch.setattr(training, "_SAMPLES", 12)
-    for model in ("CLIP", "LIVE"):
-        for part, small in (("SIZES", {"width": 32, "hidden": 8}), ("SCHEDULE", {"rate": 0.02})):
-            name = f"{model}_{part}"
-            monkeypatch.setattr(training, name, replace(getattr(training, name), **small))
-    out = corpus / "run"
-    training.train_drums(Run(corpus, out, steps=60), ["drums", "drums-up", "drums-down"])
+    monkeypatch.setattr(calibration, "SAMPLES", 12)
+    out, kit = corpus / "run", small(KIT)
+    for train in (training.train_clip, training.train_live):
+        train(Run(corpus, out, steps=60), ["drums", "drums-up", "drums-down"], kit)
     table = evaluate(corpus, "valid", out)
     assert table["Grooves, r"]["own genre"] > 0.7
     assert table["Live, r"]["own genre"] > 0.7
@@ -59,19 +57,23 @@ def test_a_style_with_no_grooves_is_refused(corpus, style):
 @pytest.mark.parametrize("style", [0, 3])
 def test_the_shipped_clip_export_agrees_with_torch(style):
     pattern = Pattern(draw(FUNK))
-    network, styles = ClipNetwork.load(SHIPPED / "drums.safetensors")
+    network, styles = training.load_network(PerformanceNetwork, SHIPPED / "drums.safetensors")
     touch = DrumTouch(SHIPPED)
     assert tuple(styles) == touch.styles
     # The export's LSTM weights are integers. This much is under two steps of velocity.
-    expected = training.predict(network, pattern.rows(0, len(pattern)), style)
-    np.testing.assert_allclose(touch.loudness(pattern, style), expected, atol=0.05)
+    expected = predict(network, pattern.rows(0, len(pattern)), style)
+    exported = touch.predict(draw(FUNK), styles[style]).rows
+    np.testing.assert_allclose(exported[:, :1], expected[:, :1], atol=0.05)
 
 
 @pytest.mark.parametrize("style", [0, 3])
 def test_the_shipped_live_export_hit_by_hit_agrees_with_torch(style):
-    listener, reflex = DrumListener(), NumpyLstm(LiveWeights(SHIPPED / "drums-live.npz", ROW_WIDTH))
+    features, lstm = (
+        LiveDrumFeatures(),
+        NumpyLstm(LiveWeights(SHIPPED / "drums-live.npz", LiveDrumFeatures.width)),
+    )
     hits = draw(FUNK).notes[["onset", "pitch"]].tolist()
-    rows = np.array([listener.describe(pitch, tick / 1600, tick / BEAT) for tick, pitch in hits])
-    network, _ = LiveNetwork.load(SHIPPED / "drums-live.safetensors")
-    expected = training.predict(network, rows, style)
-    np.testing.assert_allclose([reflex.decide(row, style) for row in rows], expected, atol=1e-3)
+    rows = np.array([features.describe(pitch, tick / 1600, tick / BEAT) for tick, pitch in hits])
+    network, _ = training.load_network(LiveNetwork, SHIPPED / "drums-live.safetensors")
+    expected = predict(network, rows, style)[:, 0]
+    np.testing.assert_allclose([lstm.decide(row, style) for row in rows], expected, atol=1e-3)

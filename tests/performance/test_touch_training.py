@@ -6,22 +6,26 @@ import mido
 import numpy as np
 import pytest
 import torch
+from small_models import small
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation.dynamics import evaluate
 from stylebridge.engine.models.performance.clip import ClipTouch
+from stylebridge.engine.models.performance.features import Score
 from stylebridge.engine.models.performance.live import LiveTouch
-from stylebridge.engine.models.performance.live_features import Listener
-from stylebridge.engine.models.performance.network import ClipNetwork, LiveNetwork
+from stylebridge.engine.models.performance.live_features import LiveFeatures
+from stylebridge.engine.models.performance.network import LiveNetwork, PerformanceNetwork
 from stylebridge.engine.models.performance.numpy_lstm import LiveWeights, NumpyLstm
 from stylebridge.engine.models.performance.styles import STYLES
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.training.loop import Run
+from stylebridge.engine.training.performance import calibration
 from stylebridge.engine.training.performance import recipe as training
-from stylebridge.engine.training.performance.examples import Piece
+from stylebridge.engine.training.performance.instruments import PIANO
 from stylebridge.engine.training.performance.pieces import read_pieces
 from stylebridge.weights import SHIPPED
 
+SMALL = small(PIANO)
 SLOPES = {"bright": 1.5, "dark": -1.5}  # velocity for each semitone upwards
 
 
@@ -45,20 +49,15 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def small_models(monkeypatch):
+def quickly(monkeypatch):
     torch.set_num_threads(1)
-    monkeypatch.setattr(training, "_BATCH", 6)
-    for model in ("CLIP", "LIVE"):
-        sizes = replace(getattr(training, f"{model}_SIZES"), width=32, hidden=8)
-        schedule = replace(getattr(training, f"{model}_SCHEDULE"), rate=0.02, check_every=40)
-        monkeypatch.setattr(training, f"{model}_SIZES", sizes)
-        monkeypatch.setattr(training, f"{model}_SCHEDULE", schedule)
+    monkeypatch.setattr(calibration, "SAMPLES", 24)
 
 
 def test_both_models_learn_opposite_styles(corpus, tmp_path):
     run = Run(corpus, tmp_path, steps=120)
-    training.train_clip(run, styles=list(SLOPES))
-    training.train_live(run, styles=list(SLOPES))
+    training.train_clip(run, list(SLOPES), SMALL)
+    training.train_live(run, list(SLOPES), SMALL)
     table = evaluate(corpus, "valid", tmp_path)
     assert table["Pitch alone, r"] == pytest.approx({"bright": 1, "dark": -1}, abs=0.01)
     for style in SLOPES:
@@ -70,10 +69,10 @@ def test_both_models_learn_opposite_styles(corpus, tmp_path):
 
 def test_an_interrupted_run_resumes_to_the_same_weights(corpus, tmp_path, monkeypatch):
     def train(folder):
-        training.train_clip(Run(corpus, tmp_path / folder, steps=44), styles=["bright"])
+        training.train_clip(Run(corpus, tmp_path / folder, steps=44), ["bright"], SMALL)
         return (tmp_path / folder / "touch.safetensors").read_bytes()
 
-    unbroken, draw, drawn = train("unbroken"), training._draw, []
+    unbroken, draw, drawn = train("unbroken"), training.clip_loss, []
 
     def interrupted(*arguments, **options):
         drawn.append(True)
@@ -81,7 +80,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(corpus, tmp_path, monkey
             raise KeyboardInterrupt
         return draw(*arguments, **options)
 
-    monkeypatch.setattr(training, "_draw", interrupted)
+    monkeypatch.setattr(training, "clip_loss", interrupted)
     with pytest.raises(KeyboardInterrupt):
         train("resumed")
     assert train("resumed") == unbroken
@@ -107,18 +106,18 @@ def test_files_without_real_velocities_are_refused(corpus, tmp_path):
 
 @pytest.mark.parametrize("style", range(3))
 def test_the_shipped_clip_export_agrees_with_torch(corpus, style):
-    rows = Piece(read_pieces(corpus, "bright", "valid")[0]).whole().rows[:, None]
-    network, _ = ClipNetwork.load(SHIPPED / "touch.safetensors")
-    expected = network(torch.tensor(rows), torch.tensor([style]))[..., 0].detach()
-    exported = Graph(SHIPPED / "touch.onnx")(rows, np.array([style]))[0][..., 0]
+    rows = Score(read_pieces(corpus, "bright", "valid")[0]).rows(0, 48)[:, None]
+    network, _ = training.load_network(PerformanceNetwork, SHIPPED / "touch.safetensors")
+    expected = network(torch.tensor(rows), torch.tensor([style]))[..., :1].detach()
+    exported = Graph(SHIPPED / "touch.onnx")(rows, np.array([style]))[0][..., :1]
     # The export's LSTM weights are integers. This much is about one step of velocity.
     np.testing.assert_allclose(exported, expected, atol=0.04)
 
 
 @pytest.mark.parametrize("style", range(3))
 def test_the_shipped_live_export_note_by_note_agrees_with_torch_on_the_passage(style):
-    listener, reflex = Listener(), NumpyLstm(LiveWeights(SHIPPED / "live.npz"))
-    rows = np.array([listener.describe(50 + n * 7 % 30, n // 2 / 4, n // 2 / 2) for n in range(40)])
-    network, _ = LiveNetwork.load(SHIPPED / "live.safetensors")
+    features, lstm = LiveFeatures(), NumpyLstm(LiveWeights(SHIPPED / "live.npz"))
+    rows = np.array([features.describe(50 + n * 7 % 30, n // 2 / 4, n // 2 / 2) for n in range(40)])
+    network, _ = training.load_network(LiveNetwork, SHIPPED / "live.safetensors")
     expected = network(torch.tensor(rows[:, None]), torch.tensor([style]))[:, 0, 0].detach()
-    np.testing.assert_allclose([reflex.decide(row, style) for row in rows], expected, atol=1e-3)
+    np.testing.assert_allclose([lstm.decide(row, style) for row in rows], expected, atol=1e-3)

@@ -15,13 +15,13 @@ from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.music.clip import BEAT, Clip, make_notes
 from stylebridge.engine.options import Options
+from stylebridge.engine.styles import store
 from stylebridge.engine.styles.file import read_style
-from stylebridge.engine.training.fine_tuning import datasets, phrase_style
+from stylebridge.engine.training.fine_tuning import datasets, phrase_style, touch
 from stylebridge.engine.training.fine_tuning.folder import hold_out, read_folder
 from stylebridge.engine.training.format1.export import load_arranger
 from stylebridge.engine.training.format1.recipe import for_styles
 from stylebridge.engine.training.loop import Trainer
-from stylebridge.engine.training.performance import recipe as training
 from stylebridge.weights import SHIPPED
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -34,7 +34,7 @@ def short_lessons(monkeypatch):
     monkeypatch.setattr(datasets, "_MOST_COPIES", 1)
     monkeypatch.setattr(phrase_style, "_BATCH", 6)
     monkeypatch.setattr(phrase_style, "_EXAM", 8)
-    monkeypatch.setattr(training, "_BATCH", 8)
+    monkeypatch.setattr(touch, "_PIANO", replace(touch._PIANO, batch=8))
 
 
 def read(folder, role="auto"):
@@ -60,7 +60,7 @@ def test_loops_teach_their_rhythm_and_their_touch(tmp_path):
     assert np.count_nonzero(over_chords["voice"] == 0) >= 4
 
     flat = skank(99, played=False)
-    for play in (studio.dynamics, LiveTouch(SHIPPED).velocities):
+    for play in (studio.dynamics, LiveTouch(SHIPPED, store).velocities):
         pitch_r = np.corrcoef([flat.notes["pitch"], play(flat, "skank"), play(flat, "pop")])[0]
         assert pitch_r[1] < -0.2 < 0.5 < pitch_r[2]
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from stylebridge.engine.models.performance.scales import AROUND, DURATIONS, FADES, REACH, REGISTERS
-from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints
+from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, Notes
 from stylebridge.engine.music.metre import find_beats
 
 STEPS = 12  # to a quarter note: sixteenths and triplets both fall on a step
@@ -23,6 +23,13 @@ _ECHOES = np.array([-48, -24, -12, -6, 6, 12, 24, 48])
 def snap(ticks: Ints, grid: int = STEP) -> Ints:
     """The number of the nearest grid line."""
     return (ticks.astype(np.int64) + grid // 2) // grid
+
+
+def quantised(notes: Notes, grid: int = STEP) -> Notes:
+    notes = notes.copy()
+    notes["onset"] = snap(notes["onset"], grid) * grid
+    notes["length"] = np.maximum(snap(notes["length"], grid), 1) * grid
+    return notes
 
 
 class Score:
@@ -54,7 +61,7 @@ class Score:
         self._in_beat = self.onset + 1 - beats.onset[beat] // STEP
         self._in_bar = self.onset - beats.onset[beat - beats.place[beat]] // STEP
         self._form = np.hstack(
-            [self._texture(), self._habits(times), self._articulation(), self._repeats(gaps)],
+            [self._texture(), self._statistics(times), self._articulation(), self._repeats(gaps)],
             dtype=np.float32,
         )
 
@@ -65,7 +72,7 @@ class Score:
         """One value for each row, from one for each of the clip's notes."""
         return np.bincount(self.row_of_note, values) / np.bincount(self.row_of_note)
 
-    def rows(self, start: int, stop: int, transpose: int = 0, stretch: float = 1.0) -> Floats:
+    def rows(self, start: int, stop: int, stretch: float = 1, transpose: int = 0) -> Floats:
         """The model's input for a run of notes. Training shifts their pitch and tempo."""
         part = slice(start, stop)
         seconds = np.float32(self.step_seconds * stretch)
@@ -154,7 +161,7 @@ class Score:
             [traits.T / 2, *local.transpose(2, 0, 1), density, growth / 2, whole * np.vstack(place)]
         ).T
 
-    def _habits(self, times: Ints) -> Floats:
+    def _statistics(self, times: Ints) -> Floats:
         """The clip's scale and rhythm as seen from each note, which stand in for key and groove."""
         turns = (np.arange(12)[:, None] + np.arange(12)) % 12
         pitch_class, phase = self.pitch % 12, self.onset % STEPS

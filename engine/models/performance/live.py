@@ -1,54 +1,66 @@
 """Velocities for notes as they are played, from models that see only the past."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from math import isfinite
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.models.performance.drums import live_features as drum_rows
-from stylebridge.engine.models.performance.drums.live_features import DrumListener
+from stylebridge.engine.models.performance.drums.live_features import LiveDrumFeatures
 from stylebridge.engine.models.performance.drums.shaping import DrumShaper
 from stylebridge.engine.models.performance.drums.styles import is_drums
-from stylebridge.engine.models.performance.live_features import Listener
+from stylebridge.engine.models.performance.live_features import LiveFeatures
 from stylebridge.engine.models.performance.numpy_lstm import LiveWeights, NumpyLstm
 from stylebridge.engine.models.performance.shaping import LiveShaper
 from stylebridge.engine.models.performance.styles import unknown_touch
 from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, check_amount, ends
-from stylebridge.engine.styles import store
+from stylebridge.engine.styles import store as _store
 
 LIVE_MODEL, LIVE_DRUM_MODEL = "live", "drums-live"
 Touch = tuple[LiveWeights, int]  # a model, and a style's row in its codebook
 
 
+class StyleStore(Protocol):
+    """Where learned styles are kept."""
+
+    def names(self, job: str) -> tuple[str, ...]: ...
+
+    def find(self, name: str) -> Hashable | None:
+        """A stamp that changes when the style's file does."""
+
+    def live_model(self, name: str) -> bytes | None: ...
+
+
 class LiveTouch:
-    """The live models: the pianists', the drummers' and, if `learned`, the user's own.
+    """The live models: the pianists', the drummers' and those in `store`.
 
     Each part that plays through them has a `Player` of its own.
     """
 
-    def __init__(self, weights: Path, learned: bool = True) -> None:
+    def __init__(
+        self, weights: Path, store: StyleStore | None = _store, learned: bool = True
+    ) -> None:
         piano, drums = (weights / f"{name}.npz" for name in (LIVE_MODEL, LIVE_DRUM_MODEL))
         # A folder that `train` wrote has only one of them.
         models = [LiveWeights(piano)] if piano.exists() or not drums.exists() else []
         if drums.exists():
-            models.append(LiveWeights(drums, drum_rows.ROW_WIDTH))
+            models.append(LiveWeights(drums, LiveDrumFeatures.width))
         self._built_in = {
             style: (model, row) for model in models for row, style in enumerate(model.styles)
         }
         self.built_in = tuple(self._built_in)
-        self._uses_shelf = learned
-        self._learned: dict[str, tuple[store.Stamp, Touch]] = {}
+        self._store = store if learned else None
+        self._learned: dict[str, tuple[Hashable, Touch]] = {}
 
     @property
     def styles(self) -> tuple[str, ...]:
-        return tuple(
-            dict.fromkeys(self.built_in + (store.names("live") if self._uses_shelf else ()))
-        )
+        learned = self._store.names("live") if self._store else ()
+        return tuple(dict.fromkeys(self.built_in + learned))
 
     def player(self) -> "Player":
         return Player(self._loaded)
@@ -57,10 +69,10 @@ class LiveTouch:
         """The style as it is on disk now. Players take it up from their next note."""
         if style in self._built_in:
             return self._built_in[style]
-        stamp, kept = store.find(style) if self._uses_shelf else None, self._learned.get(style)
+        stamp, kept = self._store and self._store.find(style), self._learned.get(style)
         if kept and kept[0] == stamp:
             return kept[1]
-        data = stamp and store.live_model(style)
+        data = self._store.live_model(style) if self._store and stamp else None
         if not stamp or not data:
             raise unknown_touch(style, self.styles)
         touch = LiveWeights(BytesIO(data), name=f"of {style}"), 0
@@ -112,8 +124,8 @@ class Player:
 
     def __init__(self, find: Callable[[str], Touch]) -> None:
         self._find = find
-        self._listener: Listener | DrumListener = Listener()
-        self._reflex: NumpyLstm | None = None
+        self._features: LiveFeatures | LiveDrumFeatures = LiveFeatures()
+        self._lstm: NumpyLstm | None = None
         self._shaper: LiveShaper | DrumShaper = LiveShaper()
 
     def strike(
@@ -137,22 +149,22 @@ class Player:
                 "bad_value",
                 "A note needs a pitch from 0 to 127, a velocity from 1 to 127 and a finite time.",
             )
-        if drums != isinstance(self._listener, DrumListener):
-            self._listener = DrumListener() if drums else Listener()
-        row = self._listener.describe(pitch, seconds, beat)
-        if self._listener.notes_heard == 1 or not self._reflex or self._reflex.weights != weights:
-            self._reflex, self._shaper = NumpyLstm(weights), DrumShaper() if drums else LiveShaper()
-        loudness = self._reflex.decide(np.frombuffer(row, np.float32), number)
+        if drums != isinstance(self._features, LiveDrumFeatures):
+            self._features = LiveDrumFeatures() if drums else LiveFeatures()
+        row = self._features.describe(pitch, seconds, beat)
+        if self._features.notes_heard == 1 or not self._lstm or self._lstm.weights != weights:
+            self._lstm, self._shaper = NumpyLstm(weights), DrumShaper() if drums else LiveShaper()
+        loudness = self._lstm.decide(np.frombuffer(row, np.float32), number)
         usual, spread = weights.spreads[number]
         return self._shaper.velocity(loudness, usual, spread, pitch, velocity, amount)
 
     def settle(self) -> None:
         """Call once a note is sent. Otherwise the next strike does this first, and is later."""
-        if self._reflex:
-            self._reflex.settle()
+        if self._lstm:
+            self._lstm.settle()
 
     def release(self, pitch: int, seconds: float) -> None:
-        self._listener.release(pitch, seconds)
+        self._features.release(pitch, seconds)
 
 
 def keystrokes(strikes: Floats, releases: Floats) -> Iterator[tuple[int, float, bool]]:

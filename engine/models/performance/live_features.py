@@ -9,10 +9,10 @@ from stylebridge.engine.models.performance.scales import AROUND, DURATIONS, FADE
 CHORD_SECONDS = 0.035  # notes that start this close are heard as one chord
 SILENCE_SECONDS = 6.0  # with no new note for this long, the playing starts afresh
 _KEYS_KEPT = 16
-_HABIT_NOTES = (12, 64, 512)  # about a bar, a phrase and the piece so far
+_AVERAGE_NOTES = (12, 64, 512)  # about a bar, a phrase and the piece so far
 _PHASES = 12  # of a quarter note
 
-_PLAIN_VALUES = 18 + 4 * len(_HABIT_NOTES)
+_PLAIN_VALUES = 18 + 4 * len(_AVERAGE_NOTES)
 _WIDTHS = (*[AROUND] * 4, len(REGISTERS), *[len(DURATIONS)] * 4, _PHASES, 4, 12, _PLAIN_VALUES)
 (
     _HELD,
@@ -27,19 +27,21 @@ _WIDTHS = (*[AROUND] * 4, len(REGISTERS), *[len(DURATIONS)] * 4, _PHASES, 4, 12,
     _BEAT,
     _SCALE,
     _PLAIN,
-    ROW_WIDTH,
+    _WIDTH,
 ) = accumulate(_WIDTHS)  # a row starts with the keys of the note's own chord
-CLOCK_COLUMNS = slice(_PHASE, _SCALE)
-_BLANK = array("f", [0] * ROW_WIDTH)
+_CLOCK_COLUMNS = slice(_PHASE, _SCALE)
+_BLANK = array("f", [0] * _WIDTH)
 
 
-class Listener:
+class LiveFeatures:
     """Follows one player's keys, and describes each new note by what came before it."""
 
-    def __init__(self) -> None:
-        self._afresh()
+    width, clock_columns = _WIDTH, _CLOCK_COLUMNS
 
-    def _afresh(self) -> None:
+    def __init__(self) -> None:
+        self._reset()
+
+    def _reset(self) -> None:
         self._struck: dict[int, float] = {}  # by pitch, oldest first
         self._held: set[int] = set()
         self._chord: list[int] = []
@@ -48,7 +50,7 @@ class Listener:
         self._gap = self._gap_before = 2.0
         self._length = 0.25
         self.notes_heard = 0
-        self._habits = [[0.0] * 4 for _ in _HABIT_NOTES]
+        self._averages = [[0.0] * 4 for _ in _AVERAGE_NOTES]
         self._scale = [0.0] * 12
 
     def release(self, pitch: int, seconds: float) -> None:
@@ -87,15 +89,15 @@ class Listener:
             exp(min(self._released - seconds, 0) * 12),
         ]
         base = [pitch / 8, -2.0, 0.5, -2.0]
-        for habit in reversed(self._habits):
-            plain += [value - usual for value, usual in zip(habit, base, strict=True)]
-            base = self._habits[-1]
+        for average in reversed(self._averages):
+            plain += [value - usual for value, usual in zip(average, base, strict=True)]
+            base = self._averages[-1]
         row[_PLAIN:] = array("f", plain)
         return row
 
     def _advance(self, seconds: float) -> None:
         if abs(seconds - self._last_strike) > SILENCE_SECONDS:
-            self._afresh()
+            self._reset()
         self._last_strike = seconds
         if seconds - self._chord_began > CHORD_SECONDS or len(self._chord) == _KEYS_KEPT:
             self._gap_before, self._gap = self._gap, min(max(seconds - self._chord_began, 0), 4)
@@ -117,12 +119,12 @@ class Listener:
             self._scale = [count * 0.8 for count in self._scale]
         height, gap = pitch / 8, log2(self._gap + 0.025)
         thickness, length = log2(len(self._chord)) * 2, log2(min(self._length, 4) + 0.025)
-        for span, habit in zip(_HABIT_NOTES, self._habits, strict=True):
+        for span, average in zip(_AVERAGE_NOTES, self._averages, strict=True):
             rate = 1 / min(self.notes_heard, span)
-            habit[0] += (height - habit[0]) * rate
-            habit[1] += (gap - habit[1]) * rate
-            habit[2] += (thickness - habit[2]) * rate
-            habit[3] += (length - habit[3]) * rate
+            average[0] += (height - average[0]) * rate
+            average[1] += (gap - average[1]) * rate
+            average[2] += (thickness - average[2]) * rate
+            average[3] += (length - average[3]) * rate
 
     def _keys_around(self, row: "array[float]", pitch: int, seconds: float) -> list[float]:
         """Mark the recent keys by their interval from this one, and sum them up."""

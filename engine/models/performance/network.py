@@ -1,20 +1,16 @@
-"""The two touch networks. Needs the `train` extra.
+"""The performance networks. Needs the `train` extra.
 
-Both take rows (notes, batch, inputs) and a style for each passage (batch). For each note they give
+All take rows (notes, batch, inputs) and a style for each passage (batch). For each note they give
 its loudness, in standard deviations from its piece's mean, and then logits for its voice.
 """
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu
 
-from stylebridge.engine.training.export import load_weights
-
-VOICES = 3  # learning to name each note's track teaches a network to find the tune
+from stylebridge.engine.models.performance.heads import VOICES, Head
 
 
 @dataclass(frozen=True)
@@ -37,14 +33,6 @@ class TouchNetwork(nn.Module):
         self.read = nn.Linear(sizes.inputs, sizes.width)
         self.mix = nn.Linear(sizes.width, sizes.width)
 
-    @classmethod
-    def load(cls, path: Path) -> tuple[Self, list[str]]:
-        """A trained network from its safetensors file, and the styles in its codebook."""
-        state, metadata = load_weights(path)
-        network = cls(Sizes(**metadata["sizes"]), len(metadata["styles"]))
-        network.load_state_dict(state)
-        return network.eval(), metadata["styles"]
-
     def _drop(self, values: Tensor, strength: float = 1) -> Tensor:
         """Drops a channel for a whole passage: an LSTM would average a per-note mask away."""
         if not self.training:
@@ -66,14 +54,44 @@ class ClipNetwork(TouchNetwork):
         self.decide = nn.Linear(sizes.width, 1 + VOICES)
 
     def forward(self, rows: Tensor, style: Tensor) -> Tensor:
+        return self._encode(rows, style)[0]
+
+    def _encode(self, rows: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
+        """The output, and the encoding of each note in its context."""
         read = relu(self.read(self._drop(rows, 1 / 3)))
         before, after, gain = self.codebook(style).to(read.dtype).chunk(3, -1)
         context = note = relu(self.mix(self._drop(read)) + before)
         for layer, lstm in enumerate(self.memory):
             output = lstm(self._drop(context))[0]
             context = context + output if layer else output
-        weighed = relu(self.weigh(torch.cat([self._drop(context), note], -1)) + after)
-        return self.decide(weighed * (1 + gain))
+        encoding = torch.cat([self._drop(context), note], -1)
+        return self.decide(relu(self.weigh(encoding) + after) * (1 + gain)), encoding
+
+
+class PerformanceNetwork(ClipNetwork):
+    """The clip network with more heads, whose outputs come first, in the order of `Head`.
+
+    They share a small LSTM of their own, which also sees the rows: what decides a note's length is
+    not all kept by an encoder that serves its velocity.
+    """
+
+    def __init__(self, sizes: Sizes, styles: int) -> None:
+        super().__init__(sizes, styles)
+        width, hidden = sizes.hidden, sizes.hidden // 2
+        self.head_codebook = nn.Embedding(styles, 2 * width)
+        nn.init.normal_(self.head_codebook.weight, std=0.1)
+        self.head_input = nn.Linear(sizes.inputs + 2 * sizes.hidden + sizes.width, width)
+        self.head_lstm = nn.LSTM(width, hidden, bidirectional=True)
+        self.head_hidden = nn.Linear(2 * hidden + width, width)
+        self.heads = nn.Linear(width, len(Head) - 1)
+
+    def forward(self, rows: Tensor, style: Tensor) -> Tensor:
+        touch, encoding = self._encode(rows, style)
+        before, after = self.head_codebook(style).to(encoding.dtype).chunk(2, -1)
+        note = relu(self.head_input(torch.cat([self._drop(rows, 1 / 3), encoding], -1)) + before)
+        context = self.head_lstm(self._drop(note, 1 / 2))[0]
+        hidden = relu(self.head_hidden(torch.cat([context, note], -1)) + after)
+        return torch.cat([touch[..., :1], self.heads(hidden), touch[..., 1:]], -1)
 
 
 class LiveNetwork(TouchNetwork):

@@ -11,14 +11,16 @@ from typing import BinaryIO
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.models.performance.live_features import ROW_WIDTH
+from stylebridge.engine.models.performance.live_features import LiveFeatures
 from stylebridge.engine.music.clip import Floats
 
 
 class LiveWeights:
     """What `LiveNetwork.export` gave, with each style's name and spreads."""
 
-    def __init__(self, source: Path | BinaryIO, inputs: int = ROW_WIDTH, name: str = "") -> None:
+    def __init__(
+        self, source: Path | BinaryIO, inputs: int = LiveFeatures.width, name: str = ""
+    ) -> None:
         try:
             with np.load(source, allow_pickle=False) as file:
                 self.styles: tuple[str, ...] = tuple(file["styles"].tolist())
@@ -28,20 +30,20 @@ class LiveWeights:
                 self.decide, self.offset = list(file["decide"]), float(file["offset"])
                 layers = range(sum(name.startswith("gates") for name in file))
                 self.layers = [(file[f"gates{n}"], file[f"biases{n}"]) for n in layers]
-            self._rehearse(inputs)
+            self._warm_up(inputs)
         except Exception as error:  # numpy's and zipfile's errors share no base class
             raise StylebridgeError(
                 "bad_weights",
                 f"The model {name or source} is missing or damaged. Install it again.",
             ) from error
 
-    def _rehearse(self, inputs: int) -> None:
+    def _warm_up(self, inputs: int) -> None:
         """A model that cannot play is found out now, and not on stage. First calls are slow too."""
-        reflex, row = NumpyLstm(self), np.ones(inputs, np.float32)
+        lstm, row = NumpyLstm(self), np.ones(inputs, np.float32)
         for style in 2 * list(range(len(self.styles))):
             usual, spread = self.spreads[style]
             with np.errstate(all="ignore"):
-                if not (isfinite(reflex.decide(row, style) + usual + spread) and usual > 0):
+                if not (isfinite(lstm.decide(row, style) + usual + spread) and usual > 0):
                     raise ValueError("its loudness is not a number")
 
 

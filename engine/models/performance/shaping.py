@@ -10,7 +10,7 @@ from stylebridge.engine.music.clip import Floats, Ints
 _LIMIT = 3.0  # standard deviations, approached smoothly
 CEILING = 126  # 127 is left free, so that a run of loud notes never flattens against it
 _FULL_RANGE_FROM = 48  # softer notes have less room below them, and move less
-_LEAST_FREEDOM = 0.25
+LEAST_FREEDOM = 0.25
 _VARIATION = 7.0  # written variation that takes most of the model's freedom away
 _ACCENT = 8.0  # an accent this strong halves any deviation that works against it
 _SAME_LEVEL = np.exp(-((np.arange(-6, 7) / 3) ** 2))
@@ -23,9 +23,9 @@ def clip_deviations(loudness: Floats, spread: float, written: Floats) -> Floats:
     shape = np.tanh(shape / (_LIMIT * (shape.std() + 1e-3)))
     shape *= spread / (shape.std() + 1e-3)
 
-    accent = written - _local_mean(written, 8)
+    accent = written - local_mean(written, 8)
     # Fourth powers, so that even a rare accent clears room around itself.
-    local = np.sqrt(np.sqrt(np.abs(_local_mean((accent * accent) ** 2, 16))))
+    local = np.sqrt(np.sqrt(np.abs(local_mean((accent * accent) ** 2, 16))))
     variation = np.hypot(local, written.std() / 2)
     shape *= freedom(variation)
     shape *= np.minimum(written / _FULL_RANGE_FROM, 1)
@@ -50,10 +50,10 @@ def clip_velocities(written: Ints, deviations: Floats) -> Ints:
 
 def freedom(variation: _Amount) -> _Amount:
     """The share of its deviation that a model keeps where the velocities given vary this much."""
-    return _LEAST_FREEDOM + (1 - _LEAST_FREEDOM) * e ** (-variation / _VARIATION)
+    return LEAST_FREEDOM + (1 - LEAST_FREEDOM) * e ** (-variation / _VARIATION)
 
 
-def _local_mean(values: Floats, reach: int) -> Floats:
+def local_mean(values: Floats, reach: int) -> Floats:
     window = np.ones(2 * reach + 1)
     sums, counts = np.convolve(values, window), np.convolve(np.ones(len(values)), window)
     return (sums / counts)[reach:-reach]

@@ -3,6 +3,7 @@
 from stylebridge.engine.errors import StylebridgeError
 
 STYLES = ("jazz", "classical", "pop")  # of the shipped models
+SWUNG_STYLES = ("jazz", "drums-jazz")
 
 
 def style_number(style: str, styles: tuple[str, ...]) -> int:

@@ -9,11 +9,12 @@ from stylebridge.engine.music.metre import find_beats
 
 # Places within a pair of eighths, from 0 to 1.
 STRAIGHT, TRIPLET = 1 / 2, 2 / 3
+SWUNG_FROM = 0.57
 _ON_BEAT = 0.12  # a played note may be this far from its beat
 _OFF_BEATS = 0.42, 0.73  # later still is a dotted rhythm
 _TOGETHER = 0.09  # notes this close are one off-beat, loosely played
-_SWUNG_FROM = 0.57
-_CLEARANCE = 0.01  # between a swung eighth and a triplet that follows it
+_CLEARANCE = 0.01  # between a swung eighth and a note that stays after it
+_VOICE_TICKS = 1 << 26  # voices are laid end to end, so that one time warp serves them all
 
 
 def jazz_swing(tempo: float) -> float:
@@ -21,78 +22,97 @@ def jazz_swing(tempo: float) -> float:
     return float(np.interp(tempo, (140, 260), (1.0, 0.8)))
 
 
-def swing(clip: Clip, amount: float | None = None) -> Clip:
+def swing(clip: Clip, amount: float | None = None, sixteenths: bool = False) -> Clip:
     """The clip with its straight eighths swung: from 0, straight, to 1, a triplet's long and short.
 
     None is jazz's own amount, and leaves a clip that swings already as it is. A number raises such
-    a clip's swing to that amount, and never adds to it. The notes stay in their order.
+    a clip's swing to that amount, and never adds to it. A voice stays even in a beat where it has
+    sixteenths or triplets, and 6/8 does not swing. With `sixteenths`, it is their pairs that swing.
     """
-    warp = Swing(clip, amount)
-    return replace(clip, notes=warp.notes(clip.notes))
+    if amount == 0:
+        return clip
+    off_beats = _OffBeats(clip, BEAT // 2 if sixteenths else BEAT)
+    share = jazz_swing(clip.tempo) if amount is None else amount
+    wanted = STRAIGHT + share * (TRIPLET - STRAIGHT)
+    if wanted <= off_beats.usual + _CLEARANCE or (amount is None and off_beats.usual >= SWUNG_FROM):
+        return clip
+    return replace(clip, notes=off_beats.moved_to(wanted))
 
 
-class Swing:
-    """Maps a clip's straight times to swung ones.
+def runs_in_sixteenths(notes: Notes) -> bool:
+    """Whether most of the beats that hold an onset have one on their second or last sixteenth."""
+    beat, place = np.divmod(notes["onset"] + BEAT // 16, BEAT)
+    between = (place % (BEAT // 2) >= BEAT // 4) & (place % (BEAT // 4) < BEAT // 8)
+    return 2 * len(np.unique(beat[between])) > len(np.unique(beat))
 
-    Beats that hold sixteenths stay even, and so do triplets and the beats of 6/8. With
-    `sixteenths`, it is the pairs of sixteenths that swing.
-    """
 
-    def __init__(self, clip: Clip, amount: float | None = None, sixteenths: bool = False) -> None:
+class _OffBeats:
+    """The onsets between beats, in cells: a cell is one voice during one pair of eighths."""
+
+    def __init__(self, clip: Clip, span: int) -> None:
+        self._notes, self._span = clip.notes, span
         beats = find_beats(clip)
-        starts, self._span = beats.onset[beats.length == BEAT], BEAT
-        if sixteenths:
-            starts, self._span = np.sort(np.append(starts, starts + BEAT // 2)), BEAT // 2
-        self._straight = self._swung = np.zeros(1)
-        if len(starts) and len(clip.notes) and amount != 0:
-            self._find(starts, np.unique(clip.notes["onset"]), clip, amount)
-
-    def __call__(self, ticks: Ints) -> Ints:
-        delays = np.interp(ticks, self._straight, self._swung - self._straight)
-        return ticks + np.rint(delays).astype(ticks.dtype)
-
-    def notes(self, notes: Notes) -> Notes:
-        swung = notes.copy()
-        swung["onset"] = self(notes["onset"])
-        swung["length"] = np.maximum(self(ends(notes)) - swung["onset"], notes["length"] > 0)
-        return swung
-
-    def _find(self, starts: Ints, onsets: Ints, clip: Clip, amount: float | None) -> None:
-        pair = np.maximum(starts.searchsorted(onsets, "right") - 1, 0)
-        place = (onsets - starts[pair]) / self._span
-        inner = (place > _ON_BEAT) & (place < 1 - _ON_BEAT)
-        pair, place = pair[inner], place[inner]
-        first, last = np.ones(len(starts)), np.zeros(len(starts))
-        np.minimum.at(first, pair, place)
-        np.maximum.at(last, pair, place)
-        plain = (first >= _OFF_BEATS[0]) & (last <= _OFF_BEATS[1]) & (last - first < _TOGETHER)
-        plain &= last > 0
-        heard = (first + last)[plain] / 2
-        now = float(np.sort(heard)[len(heard) // 2]) if len(heard) else STRAIGHT
-        share = jazz_swing(clip.tempo) if amount is None else amount
-        wanted = STRAIGHT + share * (TRIPLET - STRAIGHT)
-        if wanted <= now + _CLEARANCE or (amount is None and now >= _SWUNG_FROM):
-            return
-
-        # An off-beat that is late already, in a clip that is mostly straight, is not moved again.
-        plain &= last < now + _TOGETHER
-        against = _eighths_against_triplets(pair, place, len(starts))
-        outer = np.where(against[:, None], (1 / 3, TRIPLET), (_ON_BEAT, 1 - _ON_BEAT))
-        before = np.where(against, STRAIGHT, now)
-        after = np.where(against, min(wanted, TRIPLET - _CLEARANCE), wanted)
         # A clip that ends within a beat has no room for that beat's swing.
-        moves = (plain | against) & ((starts + self._span <= clip.length) | (starts >= clip.length))
-        self._straight, self._swung = (
-            np.append(-BEAT * 1024, (starts[:, None] + self._span * knots)[moves])
-            for knots in (np.insert(outer, 1, middle, axis=1) for middle in (before, after))
+        cut_short = (beats.onset < clip.length) & (beats.onset + BEAT > clip.length)
+        starts = beats.onset[(beats.length == BEAT) & ~cut_short]
+        starts = np.append(-_VOICE_TICKS, (starts[:, None] + np.arange(0, BEAT, span)))
+        start = starts[starts.searchsorted(clip.notes["onset"], "right") - 1]
+        place = (clip.notes["onset"] - start) / span
+        inner = (place > _ON_BEAT) & (place < 1 - _ON_BEAT)
+        self._shift = clip.notes["voice"].astype(np.int64) * _VOICE_TICKS
+        self._cells, self._cell = np.unique((start + self._shift)[inner], return_inverse=True)
+        self._place = place[inner]
+        self._pair = np.unique(start[inner], return_inverse=True)[1]
+
+        first, self._last = np.ones(len(self._cells)), np.zeros(len(self._cells))
+        np.minimum.at(first, self._cell, self._place)
+        np.maximum.at(self._last, self._cell, self._place)
+        self._plain = (first >= _OFF_BEATS[0]) & (self._last <= _OFF_BEATS[1])
+        self._plain &= self._last - first < _TOGETHER
+        heard = np.sort((first + self._last)[self._plain]) / 2
+        self.usual = float(heard[len(heard) // 2]) if len(heard) else STRAIGHT
+
+    def moved_to(self, wanted: float) -> Notes:
+        """The notes, with the usual off-beat at `wanted`. Their ends move with their neighbours."""
+        eighth = np.abs(self._place - STRAIGHT) < _CLEARANCE
+        against = self._against_triplets(eighth)
+        # An off-beat that is late already, in a clip that is mostly straight, is not moved again.
+        plain = self._plain & (self._last < self.usual + _TOGETHER)
+        moves = plain[self._cell] | (against[self._cell] & eighth)
+        before = np.where(against, STRAIGHT, self.usual)
+        after = np.minimum(wanted, self._room(moves) - _CLEARANCE - (self._last - before) * plain)
+        cells = (plain | against) & (after > before)
+        if not cells.any():
+            return self._notes
+        outer = np.where(against[:, None], (1 / 3, TRIPLET), (_ON_BEAT, 1 - _ON_BEAT))
+        knots = self._cells[:, None] + self._span * np.insert(outer, 1, before, axis=1)
+        delays = np.outer(after - before, (0, self._span, 0))
+
+        def warped(ticks: Ints) -> Floats:
+            delay = np.interp(ticks + self._shift, knots[cells].ravel(), delays[cells].ravel())
+            return ticks + np.rint(delay)
+
+        notes = self._notes.copy()
+        notes["onset"] = warped(notes["onset"])
+        length = warped(ends(self._notes)) - notes["onset"]
+        notes["length"] = np.maximum(length, notes["length"] > 0)
+        return notes
+
+    def _against_triplets(self, eighth: Bools) -> Bools:
+        """The cells that hold a straight eighth, and otherwise only triplets."""
+        triplet = np.abs(np.abs(self._place - STRAIGHT) - 1 / 6) < _CLEARANCE
+        eighths, triplets, others = (
+            np.bincount(self._cell[kind], minlength=len(self._cells))
+            for kind in (eighth, triplet, ~eighth & ~triplet)
         )
+        return (eighths > 0) & (triplets > 0) & (others == 0)
 
-
-def _eighths_against_triplets(pair: Ints, place: Floats, pairs: int) -> Bools:
-    """The beats in which one part has a straight eighth, and the others only triplets."""
-    eighth = np.abs(place - STRAIGHT) < _CLEARANCE
-    triplet = np.abs(np.abs(place - STRAIGHT) - 1 / 6) < _CLEARANCE
-    eighths, triplets, others = (
-        np.bincount(pair[kind], minlength=pairs) for kind in (eighth, triplet, ~eighth & ~triplet)
-    )
-    return (eighths > 0) & (triplets > 0) & (others == 0)
+    def _room(self, moves: Bools) -> Floats:
+        """For each cell, the place of the next onset that stays, in any voice."""
+        first_moved, next_fixed = np.ones((2, len(self._pair)))
+        np.minimum.at(first_moved, self._pair[moves], self._place[moves])
+        later = ~moves & (self._place > first_moved[self._pair])
+        np.minimum.at(next_fixed, self._pair[later], self._place[later])
+        room = np.ones(len(self._cells))
+        room[self._cell] = next_fixed[self._pair]
+        return room

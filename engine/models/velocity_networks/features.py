@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stylebridge.engine.models.performance.features import snap
+from stylebridge.engine.models.performance.features import quantised, snap
 from stylebridge.engine.music.clip import BEAT, Floats, Notes, ends
-from stylebridge.engine.training.performance.pieces import quantised
 
 KEYS = 128
 LOUDEST = 127  # a network's output of 1

@@ -26,13 +26,14 @@ from stylebridge.engine.styles.likeness import SHAPES
 from stylebridge.engine.training.export import export_graph
 from stylebridge.engine.training.format1.export import graph_examples
 from stylebridge.engine.training.format1.network import ArrangerNetwork, Sizes
-from stylebridge.engine.training.performance.recipe import CLIP_SIZES, LIVE_SIZES, clip_example
+from stylebridge.engine.training.performance.instruments import PIANO
+from stylebridge.engine.training.performance.recipe import clip_example
 
 _LARGEST = 63  # see stylebridge.engine.training.quantise
 
 
 def write_outline(folder: Path) -> None:
-    arranger, touch = ArrangerNetwork(VECTOR, Sizes()).eval(), ClipNetwork(CLIP_SIZES, 1)
+    arranger, touch = ArrangerNetwork(VECTOR, Sizes()).eval(), ClipNetwork(PIANO.clip.sizes, 1)
     for parameter in arranger.parameters():  # the exporter would merge equal ones
         torch.nn.init.normal_(parameter)
     # A style's vector then passes straight through, so a file can hold any number of styles.
@@ -40,7 +41,7 @@ def write_outline(folder: Path) -> None:
     parts = {
         "arranger": {k: v for k, v in arranger.state_dict().items() if k != "codebook"},
         "touch": touch.state_dict(),
-        "live": LiveNetwork(LIVE_SIZES, 1).export(),
+        "live": LiveNetwork(PIANO.live.sizes, 1).export(),
     }
     shapes = {
         part: {name: list(array.shape) for name, array in arrays.items()}
@@ -52,7 +53,7 @@ def write_outline(folder: Path) -> None:
     ]
     (folder / "shapes.json").write_text("{" + ",\n".join(lines) + "}\n")
 
-    examples = graph_examples(arranger) | {CLIP_MODEL: (touch, *clip_example())}
+    examples = graph_examples(arranger) | {CLIP_MODEL: (touch, *clip_example(touch.sizes))}
     gaps = {}
     for name, (module, inputs, free_axes) in examples.items():
         with tempfile.TemporaryDirectory() as scratch:

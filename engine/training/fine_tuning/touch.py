@@ -1,16 +1,16 @@
 """Learns a touch: the shipped clip and live models, fine-tuned on the user's velocities."""
 
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.random import Generator
 from torch import Tensor, nn
 
-from stylebridge.engine.evaluation.dynamics import mean_r
-from stylebridge.engine.models.performance.clip import CLIP_MODEL
-from stylebridge.engine.models.performance.live import LIVE_MODEL
+from stylebridge.engine.models.performance.heads import Head
 from stylebridge.engine.models.performance.network import ClipNetwork, LiveNetwork, TouchNetwork
 from stylebridge.engine.music.clip import Clip
 from stylebridge.engine.styles.file import LearnedStyle
@@ -18,22 +18,29 @@ from stylebridge.engine.styles.models import clip_touch
 from stylebridge.engine.training.fine_tuning.folder import Source, hold_out
 from stylebridge.engine.training.fine_tuning.loop import OWN, FineTuning, stored
 from stylebridge.engine.training.loop import Schedule
-from stylebridge.engine.training.performance.examples import Example, Piece
-from stylebridge.engine.training.performance.pieces import has_touch
-from stylebridge.engine.training.performance.recipe import (
+from stylebridge.engine.training.performance.calibration import live_spread, velocity_spread
+from stylebridge.engine.training.performance.clip_dataset import ClipExamples, Example
+from stylebridge.engine.training.performance.datasets import piano_dataset
+from stylebridge.engine.training.performance.instruments import PIANO
+from stylebridge.engine.training.performance.live_dataset import LiveExamples
+from stylebridge.engine.training.performance.losses import (
+    Sampler,
     clip_loss,
-    clip_spread,
+    correlations,
     live_loss,
-    live_spread,
-    performance,
-    predict,
 )
+from stylebridge.engine.training.performance.recipe import load_network, with_teacher
+from stylebridge.engine.training.performance.recordings import Recording
+from stylebridge.engine.training.performance.transcription import usual_swing
 
+_PIANO = replace(PIANO, batch=32, stream=512, streams=2)
 _CLIP_SCHEDULE = Schedule(steps=100, rate=7e-4, weight_decay=0.1, warm_up=10)
 _LIVE_SCHEDULE = Schedule(steps=120, rate=7e-4, weight_decay=0.1, warm_up=10)
 _COMPARED = 8  # pieces on which a choice is made
 _ONE_IN = 7  # of the files, is kept back to choose how much of the change to keep
-_MOST_LIVE_NOTES = 40_000  # listening note by note is slow
+_MOST_LIVE_NOTES = 40_000  # live features are made note by note, which is slow
+_SPREAD_SAMPLES = 60
+_Examples = TypeVar("_Examples", ClipExamples, LiveExamples)
 
 
 @dataclass(frozen=True)
@@ -52,74 +59,76 @@ def learn_touch(
 ) -> tuple[LearnedStyle, TouchScore, TouchScore]:
     """Gives the touch, its score for clips and its score for live play."""
     train, held = ([_solo(s.clip) for s in side] for side in hold_out(sources, fine_tuning.seed))
-    clip, styles = ClipNetwork.load(fine_tuning.weights / f"{CLIP_MODEL}.safetensors")
-    pieces = list(map(Piece, train))
-    exam = [Piece(piece).whole() for piece in held]
-    clip_score = _tune("Learning the touch", clip, styles, pieces, exam, fine_tuning)
-    metadata = {"touch": {"spread": clip_spread(clip, 0, pieces[:: len(pieces) // 12 + 1])}}
+    folder = fine_tuning.weights
+    clip, styles = load_network(ClipNetwork, folder / f"{PIANO.clip.name}.safetensors")
+    pieces, unseen = ([ClipExamples(each, _PIANO) for each in side] for side in (train, held))
+    tune = partial(fine_tuning.tune, "Learning the touch", schedule=_CLIP_SCHEDULE)
+    clip_score = _tune(clip, styles, pieces, unseen, clip_loss, tune)
+    # `perform` takes its timing and pedal from the nearest built-in style.
+    performance = {"base": clip_score.nearest, "swing": usual_swing([r.clip for r in train])}
+    spread = velocity_spread(clip, _sampler(pieces), _SPREAD_SAMPLES)
+    metadata: dict[str, dict[str, Any]] = {"touch": {"spread": spread, "performance": performance}}
     arrays = {"touch": stored("touch", clip.state_dict())}
 
     teacher = clip_touch(OWN, LearnedStyle(metadata, arrays))
-    live, styles = LiveNetwork.load(fine_tuning.weights / f"{LIVE_MODEL}.safetensors")
-    openings = [replace(c, notes=c.notes[: _MOST_LIVE_NOTES // len(train)]) for c in train]
-    played = [
-        performance(piece, OWN, teacher) for piece in list(filter(has_touch, openings)) or train
-    ]
-    unheard = [performance(piece, OWN) for piece in held]
-    exam = [piece.whole() for piece in unheard]
-    live_score = _tune("Learning live play", live, styles, played, exam, fine_tuning)
+    live, styles = load_network(LiveNetwork, folder / f"{PIANO.live.name}.safetensors")
+    openings = [each.select(slice(_MOST_LIVE_NOTES // len(train))) for each in train]
+    taught = with_teacher(piano_dataset(OWN, OWN, openings), teacher, _PIANO).recordings
+    played, unheard = ([LiveExamples(each, _PIANO) for each in side] for side in (taught, held))
+    tune = partial(fine_tuning.tune, "Learning live play", schedule=_LIVE_SCHEDULE)
+    live_score = _tune(live, styles, played, unheard, live_loss, tune)
     metadata["live"] = {"spread": live_spread(live, 0, played, unheard)}
     arrays["live"] = stored("live", live.export())
     return LearnedStyle(metadata, arrays), clip_score, live_score
 
 
-def _solo(clip: Clip) -> Clip:
+def _solo(clip: Clip) -> Recording:
     """As one track: the numbers of a user's tracks mean nothing."""
     notes = clip.notes.copy()
     notes["voice"] = 0
-    return replace(clip, notes=notes)
+    return Recording.of(replace(clip, notes=notes), OWN)
+
+
+def _sampler(pieces: Sequence[_Examples]) -> Sampler[_Examples]:
+    sampler = Sampler[_Examples]()
+    sampler.add(pieces, 0, piano_dataset(OWN, OWN, [each.recording for each in pieces]).chances)
+    return sampler
 
 
 def _tune(
-    stage: str,
     model: TouchNetwork,
     styles: list[str],
-    train: list[Any],
-    exam: list[Example],
-    fine_tuning: FineTuning,
+    train: list[_Examples],
+    held: list[_Examples],
+    loss: Callable[[nn.Module, Sampler[_Examples], Generator], Tensor],
+    tune: Callable[[nn.Module, Callable[[Generator], Tensor]], None],
 ) -> TouchScore:
     """Leaves `model` with one style, grown from the built-in one that is nearest to `train`."""
-    before = [_r(model, exam, row) for row in range(len(styles))]
+    held_out = [piece.whole() for piece in held]
+    before = [_r(model, held_out, row) for row in range(len(styles))]
     sample = [piece.whole() for piece in train[:_COMPARED]]
     start = max(range(len(styles)), key=partial(_r, model, sample))
     row = model.codebook.weight.detach()[start : start + 1].clone()
     model.codebook = nn.Embedding.from_pretrained(row, freeze=False)
     shipped = deepcopy(model.state_dict())
-    taught = [piece for number, piece in enumerate(train) if number % _ONE_IN != 1]
-    if isinstance(model, ClipNetwork):
-        fine_tuning.tune(
-            stage, model, partial(clip_loss, model, [taught], naming=0), _CLIP_SCHEDULE
-        )
-    else:
-        fine_tuning.tune(
-            stage, model, partial(live_loss, model, [taught], naming=0), _LIVE_SCHEDULE
-        )
+    trained = [piece for number, piece in enumerate(train) if number % _ONE_IN != 1]
+    tune(model, partial(loss, model, _sampler(trained)))
     _step_back(model, shipped, [piece.whole() for piece in train[1::_ONE_IN][:_COMPARED]])
     nearest = styles[np.argmax(before)]
-    return TouchScore(len(train), len(exam), _r(model, exam, 0), nearest, max(before))
+    return TouchScore(len(train), len(held), _r(model, held_out, 0), nearest, max(before))
 
 
-def _step_back(model: TouchNetwork, shipped: dict[str, Tensor], untaught: list[Example]) -> None:
-    """Keep as much of the change as helps on files that were not taught. A few files are soon
+def _step_back(model: TouchNetwork, shipped: dict[str, Tensor], unseen: list[Example]) -> None:
+    """Keep as much of the change as helps on files that were not trained on. A few files are soon
     learnt by heart, which would leave a player much like a built-in one worse off."""
     tuned = deepcopy(model.state_dict())
 
     def keep(share: float) -> float:
         model.load_state_dict({name: shipped[name].lerp(tuned[name], share) for name in tuned})
-        return _r(model, untaught, 0)
+        return _r(model, unseen, 0)
 
     keep(max((1.0, 0.75, 0.5, 0.25), key=keep))
 
 
-def _r(model: TouchNetwork, lessons: list[Example], row: int) -> float:
-    return mean_r([(predict(model, rows, row), real) for rows, real, _ in lessons if np.ptp(real)])
+def _r(model: TouchNetwork, examples: list[Example], row: int) -> float:
+    return correlations(model, examples, row).get(Head.LOUDNESS, 0)

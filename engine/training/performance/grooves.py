@@ -1,42 +1,40 @@
-"""What drummers played, and the plainer copies of it that a producer would draw."""
+"""What drummers played, by genre."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi.file import read_song
-from stylebridge.engine.models.performance.drums.features import SIXTEENTH
 from stylebridge.engine.models.performance.drums.kit import GENERAL_MIDI
 from stylebridge.engine.models.performance.drums.styles import DRUMS
-from stylebridge.engine.models.performance.features import snap
-from stylebridge.engine.music.clip import Clip, Notes, time_order
-from stylebridge.engine.training.corpus import MIDI_SUFFIXES
-from stylebridge.engine.training.performance.pieces import excerpt, has_touch
+from stylebridge.engine.models.performance.heads import Head
+from stylebridge.engine.music.clip import Notes
+from stylebridge.engine.music.tracks import drum_part
+from stylebridge.engine.training.performance.pieces import has_touch, read_clips
+from stylebridge.engine.training.performance.recordings import Recording
 
-_KIN = {"afrocuban": "latin", "gospel": "soul", "punk": "rock"}
-
-
-class Groove(NamedTuple):
-    clip: Clip  # with its notes in time order
-    style: str  # such as drums-funk
+_NEAREST_GENRES = {"afrocuban": "latin", "gospel": "soul", "punk": "rock"}
+_ONSET_SCALE = 0.6  # of ONSET_UNIT: about a drummer's usual distance from the grid
 
 
-def read_grooves(corpus: Path, split: str) -> list[Groove]:
-    """Files are named as in the Groove MIDI Dataset: `..._GENRE_TEMPO_beat_4-4.mid`."""
-    folder, grooves = corpus / DRUMS / split, []
-    for path in sorted(p for p in folder.glob("*") if p.suffix.lower() in MIDI_SUFFIXES):
-        clip = read_song(path).drums().clip
+def read_grooves(corpus: Path, split: str) -> list[Recording]:
+    """Each as it was played, with a style such as drums-funk.
+
+    Files are named as in the Groove MIDI Dataset: `..._GENRE_TEMPO_beat_4-4.mid`.
+    """
+    grooves = []
+    for path, whole in read_clips(corpus, DRUMS, split):
         genre = "".join(path.stem.split("_")[-4:-3]).partition("-")[0]
-        if has_touch(clip):
-            clip = replace(clip, notes=clip.notes[time_order(clip.notes)])
-            grooves.append(Groove(clip, f"{DRUMS}-{_KIN.get(genre, genre)}"))
+        if has_touch(clip := drum_part(whole)):
+            style = f"{DRUMS}-{_NEAREST_GENRES.get(genre, genre)}"
+            groove = Recording.of(clip, style, {Head.ONSET: np.zeros(len(clip.notes))})
+            scales = np.where(np.arange(len(Head)) == Head.ONSET, _ONSET_SCALE, groove.scales)
+            grooves.append(replace(groove, scales=scales))
     if not grooves:
         raise StylebridgeError(
-            "bad_file", f"{folder} has no drums whose velocities vary. Add played ones."
+            "bad_file",
+            f"{corpus / DRUMS / split} has no drums whose velocities vary. Add played ones.",
         )
     return grooves
 
@@ -47,11 +45,3 @@ def repitched(notes: Notes, changes: dict[int, int] = GENERAL_MIDI) -> Notes:
     notes = notes.copy()
     notes["pitch"] = pitches[notes["pitch"]]
     return notes
-
-
-def loops(clip: Clip, bars: int) -> Iterator[Clip]:
-    """The groove cut into short clips, but for those with too little in them to score."""
-    ticks = bars * clip.metres[0].bar_ticks
-    number = snap(clip.notes["onset"], SIXTEENTH) * SIXTEENTH // ticks
-    cuts = (excerpt(clip, clip.notes[number == n], n * ticks) for n in range(number.max() + 1))
-    return (replace(cut, length=ticks, drums=True) for cut in cuts if has_touch(cut))

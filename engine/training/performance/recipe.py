@@ -1,4 +1,4 @@
-"""Trains and exports the two touch models. Needs the `train` extra."""
+"""Trains and exports the piano's and the drums' models. Needs the `train` extra."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -11,223 +11,190 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from stylebridge.engine.models.performance.clip import CLIP_MODEL, ClipTouch, spread_terms
-from stylebridge.engine.models.performance.features import Score
-from stylebridge.engine.models.performance.live import LIVE_MODEL
-from stylebridge.engine.models.performance.live_features import ROW_WIDTH
+from stylebridge.engine.models.performance.clip import ClipTouch
+from stylebridge.engine.models.performance.drums.clip import DRUM_MODEL, DrumTouch
+from stylebridge.engine.models.performance.drums.styles import STYLES as DRUM_STYLES
+from stylebridge.engine.models.performance.heads import Head
 from stylebridge.engine.models.performance.network import (
-    ClipNetwork,
     LiveNetwork,
+    PerformanceNetwork,
     Sizes,
     TouchNetwork,
 )
 from stylebridge.engine.models.performance.styles import STYLES
-from stylebridge.engine.music.clip import Clip, Floats, make_notes
-from stylebridge.engine.training.export import export_graph, save_weights
-from stylebridge.engine.training.loop import DEVICE, Run, Schedule, fit
-from stylebridge.engine.training.performance.examples import Example, Performance, Piece, stack
-from stylebridge.engine.training.performance.pieces import has_touch, phrases, read_pieces, top_line
+from stylebridge.engine.training.export import export_graph, load_weights, save_weights
+from stylebridge.engine.training.loop import Run, fit
+from stylebridge.engine.training.performance import calibration
+from stylebridge.engine.training.performance.clip_dataset import ClipExamples
+from stylebridge.engine.training.performance.datasets import Dataset
+from stylebridge.engine.training.performance.instruments import KIT, PIANO, Instrument, Model
+from stylebridge.engine.training.performance.live_dataset import LiveExamples
+from stylebridge.engine.training.performance.losses import (
+    Sampler,
+    clip_loss,
+    correlations,
+    live_loss,
+)
+from stylebridge.engine.training.performance.recordings import Recording
 
-_SCORE_WIDTH = Score(Clip(make_notes([0], 1, 60), 1)).rows(0, 1).shape[1]
-CLIP_SIZES = Sizes(_SCORE_WIDTH, width=192, hidden=128, layers=2, dropout=0.15)
-LIVE_SIZES = Sizes(ROW_WIDTH, width=160, hidden=128, layers=2, dropout=0.1)
-CLIP_SCHEDULE = Schedule(steps=12_000, rate=3e-3, weight_decay=0.2, check_every=1000)
-LIVE_SCHEDULE = Schedule(steps=12_000, rate=3e-3, weight_decay=0.2, check_every=1000)
-_BATCH = 32
-_NAMING = 0.1
-_Music = TypeVar("_Music", Piece, Performance)
 _Network = TypeVar("_Network", bound=TouchNetwork)
-_SAMPLED_PIECES = 60  # of each style, to measure its spread
+_Examples = TypeVar("_Examples", ClipExamples, LiveExamples)
+_VALIDATED = 24  # recordings of each dataset
+_FINE_TUNING_RATE = 0.4
 
 
-def train_clip(run: Run, styles: Sequence[str] = STYLES) -> None:
+def train_clip(run: Run, styles: Sequence[str] = STYLES, instrument: Instrument = PIANO) -> None:
     """Write the whole-clip model into `run.out`."""
-    train, valid = (_read(run, styles, s, lambda clip, _: Piece(clip)) for s in ("train", "valid"))
-    model = start_network(run, CLIP_MODEL, ClipNetwork, CLIP_SIZES, styles)
-
-    loss = partial(clip_loss, model, train)
-    fit_touch(run, CLIP_MODEL, CLIP_SCHEDULE, model, loss, _validation(styles, valid))
-    save_network(run, CLIP_MODEL, model, styles)
-    spreads = [clip_spread(model, style, pieces) for style, pieces in enumerate(train)]
-    metadata = {"styles": list(styles), "spreads": spreads}
-    export_graph(model, *clip_example(), run.out / f"{CLIP_MODEL}.onnx", metadata)
+    train, valid = (instrument.read(run.corpus, styles, split) for split in ("train", "valid"))
+    examples = partial(ClipExamples, instrument=instrument)
+    model = _start(run, instrument.clip, PerformanceNetwork, styles)
+    loss = partial(clip_loss, model, _sampler(train, styles, examples))
+    _fit(run, instrument.clip, model, loss, _validation(valid, styles, examples))
+    export_clip(model, styles, train, instrument, run.out)
 
 
-def clip_example() -> tuple[dict[str, Tensor], dict[str, list[int]]]:
-    """Inputs on which to trace the whole-clip model, and their free axes."""
-    return {"rows": torch.zeros(8, 1, _SCORE_WIDTH), "style": torch.tensor([0])}, {"rows": [0]}
+def train_live(run: Run, styles: Sequence[str] = STYLES, instrument: Instrument = PIANO) -> None:
+    """Write the live model into `run.out`. A whole-clip model that is there is its teacher."""
+    train, valid = (
+        [each for each in instrument.read(run.corpus, styles, split) if not each.borrowed]
+        for split in ("train", "valid")
+    )
+    taught = train
+    if (run.out / f"{instrument.clip.name}.onnx").exists():
+        teacher = DrumTouch(run.out) if instrument.clip.name == DRUM_MODEL else ClipTouch(run.out)
+        taught = [with_teacher(dataset, teacher, instrument) for dataset in train]
+    examples = partial(LiveExamples, instrument=instrument)
+    model = _start(run, instrument.live, LiveNetwork, styles)
+    loss = partial(live_loss, model, _sampler(taught, styles, examples))
+    _fit(run, instrument.live, model, loss, _validation(valid, styles, examples))
+    export_live(model, styles, train, valid, instrument, run.out)
 
 
-def train_live(run: Run, styles: Sequence[str] = STYLES) -> None:
-    """Write the live model into `run.out`. A whole-clip model that is there helps to teach it."""
-    teacher = ClipTouch(run.out) if (run.out / f"{CLIP_MODEL}.onnx").exists() else None
-    train = _read(run, styles, "train", partial(performance, teacher=teacher))
-    valid = _read(run, styles, "valid", performance)
-    model = start_network(run, LIVE_MODEL, LiveNetwork, LIVE_SIZES, styles)
-
-    loss = partial(live_loss, model, train)
-    fit_touch(run, LIVE_MODEL, LIVE_SCHEDULE, model, loss, _validation(styles, valid))
-    save_network(run, LIVE_MODEL, model, styles)
-    spreads = [live_spread(model, n, train[n], valid[n]) for n in range(len(styles))]
-    write_live(model, styles, spreads, run.out / f"{LIVE_MODEL}.npz")
+def train_drums(run: Run, styles: Sequence[str] = DRUM_STYLES) -> None:
+    train_clip(run, styles, KIT)
+    train_live(run, styles, KIT)
 
 
-def clip_loss(
-    model: nn.Module, train: list[list[Piece]], random: Generator, naming: float = _NAMING
-) -> Tensor:
-    """Of one batch from `train`, which has each style's pieces."""
-    pieces, style = _draw(train, random, evenness=0.75)
-    if random.random() < 0.2:
-        count = int(random.choice([24, 48, 96]))
-        return touch_loss(model, [piece.loop(count, random) for piece in pieces], style, 0, naming)
-    return touch_loss(model, [piece.passage(128, random) for piece in pieces], style, 0.2, naming)
-
-
-def live_loss(
-    model: nn.Module, train: list[list[Performance]], random: Generator, naming: float = _NAMING
-) -> Tensor:
-    pieces, style = _draw(train, random, evenness=0)
-    return touch_loss(model, [piece.passage(128, random) for piece in pieces], style, 0.3, naming)
-
-
-def write_live(
-    model: LiveNetwork, styles: Sequence[str], spreads: list[list[float]], path: Path
+def export_clip(
+    model: PerformanceNetwork,
+    styles: Sequence[str],
+    train: list[Dataset],
+    instrument: Instrument,
+    folder: Path,
 ) -> None:
+    name, examples = instrument.clip.name, partial(ClipExamples, instrument=instrument)
+    _save(model, styles, folder / f"{name}.safetensors")
+    spreads, gains = [], []
+    for style in styles:
+        own = [dataset for dataset in train if dataset.style == style]
+        played = _sampler([dataset for dataset in own if not dataset.borrowed], styles, examples)
+        spreads.append(calibration.velocity_spread(model, played))
+        borrowed = any(dataset.borrowed for dataset in own)
+        gains.append(calibration.head_gains(model, _sampler(own, styles, examples), borrowed))
+    metadata = {"styles": list(styles), "spreads": spreads, "gains": gains}
+    export_graph(model, *clip_example(model.sizes), folder / f"{name}.onnx", metadata)
+
+
+def export_live(
+    model: LiveNetwork,
+    styles: Sequence[str],
+    train: list[Dataset],
+    valid: list[Dataset],
+    instrument: Instrument,
+    folder: Path,
+) -> None:
+    def of_style(datasets: list[Dataset], style: str) -> list[LiveExamples]:
+        own = [each for d in datasets if d.style == style for each in d.recordings]
+        return [LiveExamples(recording, instrument) for recording in own]
+
+    _save(model, styles, folder / f"{instrument.live.name}.safetensors")
+    spreads = [
+        calibration.live_spread(model, row, own, of_style(valid, style) or own)
+        for row, style in enumerate(styles)
+        for own in [of_style(train, style)]
+    ]
     arrays = {name: array.numpy() for name, array in model.export().items()}
+    path = folder / f"{instrument.live.name}.npz"
     np.savez_compressed(path, allow_pickle=False, styles=styles, spreads=spreads, **arrays)
 
 
-def _read(
-    run: Run, styles: Sequence[str], split: str, prepare: Callable[[Clip, str], _Music]
-) -> list[list[_Music]]:
-    return [[prepare(clip, s) for clip in read_pieces(run.corpus, s, split)] for s in styles]
+def clip_example(sizes: Sizes) -> tuple[dict[str, Tensor], dict[str, list[int]]]:
+    """Inputs on which to trace a whole-clip model, and their free axes."""
+    return {"rows": torch.zeros(8, 1, sizes.inputs), "style": torch.tensor([0])}, {"rows": [0]}
 
 
-def performance(clip: Clip, style: str, teacher: ClipTouch | None = None) -> Performance:
-    """Half of what is taught is the teacher's opinion, which is free of a player's accidents."""
-    velocity = clip.notes["velocity"]
-    loudness = (velocity - velocity.mean()) / velocity.std()
-    if teacher and style in teacher.styles:
-        score = Score(clip)
-        opinion = teacher.loudness(score, teacher.styles.index(style))[score.row_of_note]
-        loudness = (loudness + opinion - opinion.mean()) / 2
-    return Performance(clip, loudness)
+def load_network(kind: type[_Network], path: Path) -> tuple[_Network, list[str]]:
+    """A trained network and its styles. Heads that only one of the two has are passed over."""
+    state, metadata = load_weights(path)
+    network = kind(Sizes(**metadata["sizes"]), len(metadata["styles"]))
+    network.load_state_dict(state, strict=False)
+    return network.eval(), metadata["styles"]
 
 
-def start_network(
-    run: Run, name: str, kind: type[_Network], sizes: Sizes, styles: Sequence[str]
-) -> _Network:
-    """A new network, or the one to fine-tune, where a new style starts as the mean of the old."""
-    torch.manual_seed(run.seed)
-    if run.start_from is None:
-        return kind(sizes, len(styles))
-    model, known = kind.load(run.start_from / f"{name}.safetensors")
-    old = model.codebook.weight.detach()
-    rows = [old[known.index(style)] if style in known else old.mean(0) for style in styles]
-    model.codebook = nn.Embedding.from_pretrained(torch.stack(rows), freeze=False)
-    return model
+def with_teacher(dataset: Dataset, teacher: ClipTouch, instrument: Instrument) -> Dataset:
+    """Half of each target becomes the teacher's prediction, which has no player's accidents."""
+
+    def taught(recording: Recording) -> Recording:
+        written = recording.on_grid(instrument.grid).clip
+        said = teacher.predict(written, dataset.style).by_note(Head.LOUDNESS)
+        targets = recording.targets.copy()
+        targets[:, Head.LOUDNESS] = (targets[:, Head.LOUDNESS] + said - said.mean()) / 2
+        return replace(recording, targets=targets)
+
+    if dataset.style not in teacher.styles:
+        return dataset
+    return dataset._replace(recordings=list(map(taught, dataset.recordings)))
 
 
-def _draw(
-    train: list[list[_Music]], random: Generator, evenness: float
-) -> tuple[list[_Music], list[int]]:
-    """Short pieces come up less often, or they would be learnt by heart.
-
-    At `evenness` 1 the styles get equal shares; at 0, shares by size. Even shares help the clip
-    model's jazz, but cost the live model more in the other styles than they gain it.
-    """
-    pool = [(piece, style) for style, pieces in enumerate(train) for piece in pieces]
-    sizes = [np.sqrt([len(piece.clip.notes) for piece in pieces]) for pieces in train]
-    chances = np.concatenate([size / size.sum() ** evenness for size in sizes])
-    drawn = random.choice(len(pool), _BATCH, p=chances / chances.sum())
-    return [pool[index][0] for index in drawn], [pool[index][1] for index in drawn]
-
-
-def touch_loss(
-    model: nn.Module,
-    lessons: list[Example],
-    styles: list[int],
-    level: float,
-    naming: float = _NAMING,
-) -> Tensor:
-    """Squared error, with the weight `level` on each passage's mean, and `naming` on the tracks.
-
-    How loud a whole passage is can be memorised more easily than it can be learnt.
-    """
-    rows, loudness, voice, real = (torch.from_numpy(part).to(DEVICE) for part in stack(lessons))
-    output = model(rows, torch.tensor(styles, device=DEVICE)).float()
-    error = output[..., 0] - loudness
-    offset = (error * real).sum(0) / real.sum(0)
-    misnamed = nn.functional.cross_entropy(output[..., 1:].movedim(2, 1), voice, reduction="none")
-    return (
-        ((error - offset) ** 2 + level * offset**2 + naming * misnamed) * real
-    ).sum() / real.sum()
-
-
-@torch.no_grad()
-def predict(model: nn.Module, rows: Floats, style: int) -> Floats:
-    device = next(model.parameters()).device
-    output = model(torch.tensor(rows[:, None], device=device), torch.tensor([style]).to(device))
-    return output[:, 0, 0].cpu().numpy()
+def _sampler(
+    datasets: Sequence[Dataset], styles: Sequence[str], prepare: Callable[[Recording], _Examples]
+) -> Sampler[_Examples]:
+    sampler, prepared = Sampler[_Examples](), dict[int, _Examples]()
+    for _, style, recordings, chances, _ in datasets:
+        own = [prepared.setdefault(id(each), prepare(each)) for each in recordings]
+        sampler.add(own, styles.index(style), chances)
+    return sampler
 
 
 def _validation(
-    styles: Sequence[str], valid: list[list[_Music]]
+    valid: Sequence[Dataset], styles: Sequence[str], prepare: Callable[[Recording], _Examples]
 ) -> Callable[[nn.Module], dict[str, float]]:
-    lessons = [[piece.whole() for piece in pieces] for pieces in valid]
+    def longest(dataset: Dataset) -> list[Recording]:
+        return sorted(dataset.recordings, key=lambda each: len(each.targets))[-_VALIDATED:]
 
-    def mean_r(model: nn.Module, style: int) -> float:
-        pairs = ((predict(model, rows, style), real) for rows, real, _ in lessons[style])
-        return float(np.mean([np.corrcoef(*pair)[0, 1] for pair in pairs]))
+    examples = [[prepare(each).whole() for each in longest(dataset)] for dataset in valid]
+    return lambda model: {
+        f"{dataset.name} {head.name.lower()} r": r
+        for dataset, own in zip(valid, examples, strict=True)
+        for head, r in correlations(model, own, styles.index(dataset.style)).items()
+    }
 
-    return lambda model: {f"{name} r": mean_r(model, n) for n, name in enumerate(styles)}
+
+def _start(run: Run, model: Model, kind: type[_Network], styles: Sequence[str]) -> _Network:
+    """A new network, or the one to fine-tune, where a new style starts as the mean of the old."""
+    torch.manual_seed(run.seed)
+    if run.start_from is None:
+        return kind(model.sizes, len(styles))
+    network, known = load_network(kind, run.start_from / f"{model.name}.safetensors")
+    for codebook in network.modules():
+        if isinstance(codebook, nn.Embedding):
+            old = codebook.weight.detach()
+            rows = [old[known.index(style)] if style in known else old.mean(0) for style in styles]
+            codebook.weight = nn.Parameter(torch.stack(rows))
+    return network
 
 
-def fit_touch(
+def _fit(
     run: Run,
-    name: str,
-    schedule: Schedule,
-    model: TouchNetwork,
+    model: Model,
+    network: TouchNetwork,
     loss: Callable[[Generator], Tensor],
     validate: Callable[[nn.Module], dict[str, float]],
 ) -> None:
-    rate = schedule.rate / 4 if run.start_from else schedule.rate
-    schedule = replace(schedule, steps=run.steps or schedule.steps, rate=rate)
-    fit(model, loss, validate, schedule, run.out / f"{name}.checkpoint", run.seed)
+    rate = model.schedule.rate * (_FINE_TUNING_RATE if run.start_from else 1)
+    schedule = replace(model.schedule, steps=run.steps or model.schedule.steps, rate=rate)
+    fit(network, loss, validate, schedule, run.out / f"{model.name}.checkpoint", run.seed)
 
 
-def _sample(pieces: list[_Music]) -> list[_Music]:
-    return pieces[:: max(len(pieces) // _SAMPLED_PIECES, 1)]
-
-
-def clip_spread(model: TouchNetwork, style: int, pieces: list[Piece]) -> list[float]:
-    """The weights of `spread_terms`, fitted to pieces, phrases and bare melodies."""
-    terms, spreads, weights = [], [], []
-    for piece in _sample(pieces):
-        cuts = list(phrases(piece.clip))[::8]
-        for clip in filter(has_touch, [piece.clip, *cuts, *map(top_line, cuts)]):
-            score = Score(clip)
-            terms.append(spread_terms(predict(model, score.rows(0, len(score)), style)))
-            spreads.append(clip.notes["velocity"].std())
-            weights.append(4 if clip is piece.clip else 1)
-    # A slight pull towards no slope keeps the fit sane for a style with few pieces.
-    design, pull = np.array(terms), np.diag([0, 1.0, 1.0])
-    weighted = design.T * weights
-    fitted = np.linalg.solve(weighted @ design + pull, weighted @ np.log(spreads))
-    # A fit to logs finds the geometric mean, which is too small.
-    fitted[0] += np.log(np.dot(spreads, weights) / np.dot(np.exp(design @ fitted), weights))
-    return fitted.tolist()
-
-
-def live_spread(
-    model: TouchNetwork, style: int, train: list[Performance], valid: list[Performance]
-) -> list[float]:
-    """The usual spread of the model's loudness on music new to it, and that of real velocities."""
-    heard = [predict(model, piece.whole().rows, style).std() for piece in _sample(valid)]
-    real = [piece.clip.notes["velocity"].std() for piece in train]
-    return [float(np.mean(heard)), float(np.mean(real))]
-
-
-def save_network(run: Run, name: str, model: TouchNetwork, styles: Sequence[str]) -> None:
-    metadata = {"styles": list(styles), "sizes": asdict(model.sizes)}
-    save_weights(model, run.out / f"{name}.safetensors", metadata)
+def _save(network: TouchNetwork, styles: Sequence[str], path: Path) -> None:
+    save_weights(network, path, {"styles": list(styles), "sizes": asdict(network.sizes)})

@@ -1,41 +1,41 @@
-"""Velocities for a whole drum clip, from a model that sees all of it."""
+"""The model that sees a whole drum clip."""
 
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
-from stylebridge.engine.models.performance.clip import ClipTouch, spread_terms
+from stylebridge.engine.models.performance.clip import ClipTouch, Features, Prediction
 from stylebridge.engine.models.performance.drums.features import Pattern
 from stylebridge.engine.models.performance.drums.shaping import drum_deviations
-from stylebridge.engine.models.performance.shaping import clip_velocities
-from stylebridge.engine.models.performance.styles import style_number
+from stylebridge.engine.models.performance.heads import Head
 from stylebridge.engine.models.runtime import Graph
-from stylebridge.engine.music.clip import Clip, Ints, check_amount
+from stylebridge.engine.music.clip import Clip, Floats
 
 DRUM_MODEL = "drums"
 _GRACE = 1.5  # standard deviations under its main stroke
 
 
 class DrumTouch(ClipTouch):
-    """The whole-clip drum model. Several threads may use one at once."""
+    """Takes every note for a drum. Several threads may use one at once."""
+
+    drums = True
 
     def __init__(self, weights: Path) -> None:
         super().__init__(Graph(weights / f"{DRUM_MODEL}.onnx"))
 
-    def velocities(self, clip: Clip, style: str, amount: float = 1.0) -> Ints:
-        """A velocity for each note, in the clip's order. Every note is taken for a drum."""
-        number = style_number(style, self.styles)
-        check_amount(amount)
-        clip.check(drums=True)
-        written = clip.notes["velocity"]
-        if amount == 0:
-            return written.copy()
-        pattern = Pattern(clip)
-        loudness = self.loudness(pattern, number)
+    def _features(self, clip: Clip) -> Features:
+        return Pattern(clip)
+
+    def _loudness(self, prediction: Prediction) -> Floats:
+        loudness = prediction.rows[:, Head.LOUDNESS].copy()
         # A played close pair is as often a stroke and its bounce, but a drawn one is a flam.
-        grace, main = pattern.flams()
+        grace, main = cast(Pattern, prediction.features).flams()
         loudness[main] = np.maximum(loudness[grace], loudness[main])
         loudness[grace] = np.minimum(loudness[grace], loudness[main] - _GRACE)
-        spread = np.exp(spread_terms(loudness) @ self._graph.metadata["spreads"][number])
-        deviations = drum_deviations(loudness, spread, pattern.mean_by_row(written), pattern.pitch)
-        return clip_velocities(written, amount * deviations[pattern.row_of_note])
+        return loudness
+
+    def _deviations(
+        self, loudness: Floats, spread: float, written: Floats, features: Features
+    ) -> Floats:
+        return drum_deviations(loudness, spread, written, features.pitch)

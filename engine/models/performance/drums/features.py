@@ -53,7 +53,7 @@ class Pattern:
         self._sounds, self._families, self._lanes = map(
             self._grid, (self._sound, self._family, self._lane), (SOUNDS, FAMILIES, None)
         )
-        self._lane_habits, self._family_habits, sound_habits = (
+        self._lane_rates, self._family_rates, sound_rates = (
             (grid.reshape(self._bars, self._period, -1) > 0).mean(0, dtype=np.float32)
             for grid in (self._lanes, self._families, self._sounds)
         )
@@ -62,7 +62,7 @@ class Pattern:
         self._gaps = np.hstack([self._gaps_within(by) for by in (self._lane, self._family)])
         drawn = [(self._onset % grid == 0).mean() for grid in (SIXTEENTH, STEP)]
         length = np.log2(min(self._bars, 32)) / 3
-        self._whole = np.array([*np.sqrt(sound_habits.mean(0) * 4), *drawn, length])
+        self._whole = np.array([*np.sqrt(sound_rates.mean(0) * 4), *drawn, length])
 
     def __len__(self) -> int:
         return len(self.pitch)
@@ -80,8 +80,8 @@ class Pattern:
         graces = (lone & (after <= close) & np.isin(self._family[order], (SNARE, TOM))).nonzero()[0]
         return order[graces], order[graces + 1]
 
-    def rows(self, start: int, stop: int, stretch: float = 1.0) -> Floats:
-        """The model's input for a run of hits. Training stretches their time."""
+    def rows(self, start: int, stop: int, stretch: float = 1, transpose: int = 0) -> Floats:
+        """The model's input for a run of hits. Training stretches their time; drums have no key."""
         part = slice(start, stop)
         seconds = self._tick_seconds * stretch
         step, in_bar = self._step[part], self._in_bar[part]
@@ -125,9 +125,9 @@ class Pattern:
         ]
         return [
             *(np.sqrt(grid, dtype=np.float32) for grid in grids),
-            self._lane_habits[turn, lane] * 2,
-            self._family_habits[turn, family] * 2,
-            self._family_habits[turn[:, 0]] * 2,
+            self._lane_rates[turn, lane] * 2,
+            self._family_rates[turn, family] * 2,
+            self._family_rates[turn[:, 0]] * 2,
             echoes[:, 2:6],
             echoes.mean(1) * 2,
             np.sqrt(density),

@@ -25,9 +25,9 @@ _PLAIN_VALUES = 9 + FAMILIES
     _GAPS,
     _PHASE,
     _SIXTEENTH,
-    _HABIT,
+    _COUNTS,
     _PLAIN,
-    ROW_WIDTH,
+    _WIDTH,
 ) = accumulate(
     (
         *(SOUNDS, FAMILIES, SOUNDS, SOUNDS),  # a row starts with the hit's own sound
@@ -35,26 +35,28 @@ _PLAIN_VALUES = 9 + FAMILIES
         *(_PHASES, _BAR, len(_AROUND), _PLAIN_VALUES),
     )
 )
-CLOCK_COLUMNS = slice(_PHASE, _PLAIN)
-_BLANK = array("f", [0] * ROW_WIDTH)
+_CLOCK_COLUMNS = slice(_PHASE, _PLAIN)
+_BLANK = array("f", [0] * _WIDTH)
 
 
 class _Lane:
     def __init__(self) -> None:
         self.struck = float("-inf")
         self.gaps = [_LONG] * _LANE_GAPS  # the latest first
-        self.pace = 0.0  # its usual gap, in log2 seconds
+        self.usual_gap = 0.0  # its usual gap, in log2 seconds
         self.hits = 0
-        self.habit = [0.0] * _BAR  # how much of its playing falls on each sixteenth
+        self.counts = [0.0] * _BAR  # how much of its playing falls on each sixteenth
 
 
-class DrumListener:
+class LiveDrumFeatures:
     """Follows one kit, and describes each new hit by what came before it."""
 
-    def __init__(self) -> None:
-        self._afresh()
+    width, clock_columns = _WIDTH, _CLOCK_COLUMNS
 
-    def _afresh(self) -> None:
+    def __init__(self) -> None:
+        self._reset()
+
+    def _reset(self) -> None:
         self.notes_heard = 0
         self._lanes: dict[int, _Lane] = {}
         self._families: dict[int, tuple[float, float]] = {}  # when last struck, and the gap before
@@ -84,10 +86,10 @@ class DrumListener:
             mark_duration(row, _GAPS + n * _BANDS, gap)
             for n, gap in enumerate(lane.gaps + self._gaps)
         )
-        lane.pace += (own - lane.pace) / min(max(lane.hits - 1, 1), 12)
+        lane.usual_gap += (own - lane.usual_gap) / min(max(lane.hits - 1, 1), 12)
         if beat is not None:
             _mark_beat(row, lane, beat)
-        plain = [own - before, own - earlier, own - lane.pace, own - kit, kit - kit_before]
+        plain = [own - before, own - earlier, own - lane.usual_gap, own - kit, kit - kit_before]
         plain = [change / 2 for change in plain]
         plain += [log2(min(strokes, 4)), strokes > 1, 1 / lane.hits, 4 / (self.notes_heard + 3)]
         row[_PLAIN:] = array("f", plain + self._mark_families(row, family, seconds))
@@ -95,7 +97,7 @@ class DrumListener:
 
     def _advance(self, seconds: float) -> None:
         if abs(seconds - self._last_strike) > SILENCE_SECONDS:
-            self._afresh()
+            self._reset()
         self._last_strike = seconds
         if abs(gap := seconds - self._began) > CHORD_SECONDS:
             self._together, self._began, self._gaps = {}, seconds, [abs(gap), *self._gaps[:-1]]
@@ -128,9 +130,9 @@ class DrumListener:
 def _mark_beat(row: "array[float]", lane: _Lane, beat: float) -> None:
     sixteenth = round(beat * 4 - 0.01) % _BAR
     row[_PHASE + round(beat * _PHASES) % _PHASES] = row[_SIXTEENTH + sixteenth] = 1.5
-    most = max(lane.habit) + 0.5
-    for place, away in enumerate(_AROUND, _HABIT):
-        row[place] = 2 * lane.habit[(sixteenth + away) % _BAR] / most
-    lane.habit[sixteenth] += 1
+    most = max(lane.counts) + 0.5
+    for place, away in enumerate(_AROUND, _COUNTS):
+        row[place] = 2 * lane.counts[(sixteenth + away) % _BAR] / most
+    lane.counts[sixteenth] += 1
     if most > 8:
-        lane.habit = [count * 0.7 for count in lane.habit]
+        lane.counts = [count * 0.7 for count in lane.counts]

@@ -194,3 +194,11 @@ def test_the_line_passes_alone_while_the_model_is_behind(monkeypatch):
     monkeypatch.setattr(HarmonyModel, "harmonise", slowly)
     assert [len(chord) for chord in chords(rig, ODE[:5])] == [4, 4, 4, 1, 1]
     assert "busy" in rig.stream.fault
+
+
+@pytest.mark.parametrize("length", range(1, len(ODE)))
+def test_a_long_note_comes_to_rest_on_a_triad_in_root_position(length):
+    rig = Rig(harmony="bach", key="C")
+    chords(rig, ODE[:length])
+    (last,) = chords(rig, [ODE[length]], step=3)
+    assert {(pitch - last[-1]) % 12 for pitch in last} - {7} in ({0, 3}, {0, 4})

@@ -55,6 +55,11 @@ class Harmony(NamedTuple):
     voices: Voices
     soprano: int  # as the chord was struck
 
+    @property
+    def is_final(self) -> bool:
+        """Whether a phrase could end on it: a major or minor triad, in root position."""
+        return self.chord < 24 and self.voices[2] % 12 == self.chord % 12
+
     def moved(self, semitones: int) -> "Harmony":
         alto, tenor, bass = self.voices
         voices = alto + semitones, tenor + semitones, bass + semitones

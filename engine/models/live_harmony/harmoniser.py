@@ -12,6 +12,7 @@ _NEW_LINE = 5.0  # seconds of silence after which nothing is remembered
 _SHORTEST_CHORD, _QUICK = 0.1, 0.2  # seconds
 _NEXT_BEAT = 0.8  # in pulses since the last
 _DOTTED = (1.35, 1.8)
+_FINAL = 2.5  # pulses
 _WIDEST_GAP = 14  # between the line and a held chord's alto
 
 
@@ -30,7 +31,7 @@ class Harmoniser:
         self._keys: set[int] = set()  # those down that keep the chord sounding
         self._chord_keys: set[int] = set()  # those down below the split point
         self._held: tuple[int, ...] = ()  # what they asked of the sounding chord
-        self._struck = self._harmonised = self._beat = -inf
+        self._struck = self._harmonised = self._beat = self._final = -inf
 
     def strike(self, pitch: int, seconds: float, position: Position | None) -> bool:
         """Whether the note belongs to the line. One under the line's own does not."""
@@ -44,11 +45,12 @@ class Harmoniser:
         gap, self._struck = seconds - self._struck, seconds
         line.hear(pitch, seconds, position)
         pulse = position.pulse if position else line.pulse
+        self._final = seconds + _FINAL * pulse
         if self._starts_beat(seconds, position) or not self._passes(line, gap, seconds, pulse):
             self._keys.clear()
             self._harmonise(seconds)
         elif self.voices and (self._held or self._in_chord(pitch)):
-            self.due = inf
+            self._await_ending()
         else:  # if it is still there after the next beat, it was no passing note
             left = (
                 1 - position.beat % 1 if position else max(1 - (seconds - self._beat) / pulse, 0.5)
@@ -136,10 +138,17 @@ class Harmoniser:
 
     def _harmonise(self, seconds: float) -> None:
         self._held = self._asked()
-        harmony = self._model.harmonise(self._line, self.style, self.key, self._held)
+        final = seconds >= self._final and not self._held
+        harmony = self._model.harmonise(self._line, self.style, self.key, self._held, final)
         self._line.add(harmony)
         self.voices = tuple(voice for voice in harmony.voices if voice >= 0)
-        self._harmonised, self.due = seconds, inf
+        self._harmonised = seconds
+        self._await_ending()
+
+    def _await_ending(self) -> None:
+        """Only by lasting can a note show that it ends a phrase. Its chord then comes to rest."""
+        at_rest = self._held or self._line.harmonies[0].is_final or self._harmonised >= self._final
+        self.due = inf if at_rest else self._final
 
 
 def held_chord(keys: set[int], key: Key) -> tuple[int, ...]:

@@ -26,6 +26,8 @@ _LAYERS = (
     *("categories.weight", "dense.weight"),
     *("hidden.weight", "hidden.bias", "output.weight", "output.bias"),
 )
+# Enough to rule out a triad that cannot follow them, or has no faultless voicing.
+_SAY_OF_LAST_CHORDS = 0.1
 _FROM_TONIC = [transposed(np.arange(TRIADS), -tonic) for tonic in range(12)]
 
 
@@ -66,12 +68,18 @@ class HarmonyModel:
         return Line(self._key_likelihoods)
 
     def harmonise(
-        self, line: Line, style: str, key: Key | None, held: tuple[int, ...] = ()
+        self,
+        line: Line,
+        style: str,
+        key: Key | None,
+        held: tuple[int, ...] = (),
+        final: bool = False,
     ) -> Harmony:
         """The chord for the line's newest note: the triad on which both networks agree most,
         in its likeliest voicing.
 
-        `held` are the pitch classes that the player asks for instead, the bass first.
+        `held` are the pitch classes that the player asks for instead, the bass first. A `final`
+        note has been held for so long that it must end a phrase.
         """
         shift, (tonic, _) = line.shift, line.key(key)
         soprano = line.pitches[0] + shift
@@ -91,11 +99,13 @@ class HarmonyModel:
             logits = terms.take(voicings.terms).sum(0) - rules.chord_faults(soprano, tonic)
         if last:
             logits -= rules.motion_faults(voicings, soprano, last, line.sounded + shift)
-        if last and not held and line.is_still:
+        if final:
+            logits -= rules.cadence_faults(voicings)
+        elif last and not held and line.is_still:
             logits -= rules.stillness_faults(voicings, last)
         if not held:
             chances = np.exp(logits - logits.max(), dtype=np.float64)
-            triads = np.bincount(voicings.triad, chances, TRIADS)
+            triads = np.bincount(voicings.triad, chances, TRIADS) ** _SAY_OF_LAST_CHORDS
             triads *= np.exp(self._triad(categories[:OF_THE_LINE], dense)[_FROM_TONIC[tonic]])
             logits[voicings.triad != triads.argmax()] = -np.inf
         _, alto, tenor, bass = voicings.pitches[:, logits.argmax()].tolist()

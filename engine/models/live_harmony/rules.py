@@ -64,6 +64,11 @@ def add_melodic_faults(terms: Floats, last: Harmony) -> None:
     terms[_VOICE_TERMS] -= np.concatenate(faults)
 
 
+def cadence_faults(voicings: Voicings) -> Floats:
+    """A phrase ends on a major or minor triad in root position."""
+    return _GRAVE * ((voicings.chord // 12 > _MINOR) | (voicings.factors[3] > 0))
+
+
 def stillness_faults(voicings: Voicings, last: Harmony) -> Floats:
     """Common tones are tied, so a chord that came a third time unchanged would be a drone."""
     return _SLIGHT * (last.voices == voicings.pitches[1:].T).all(1)

@@ -63,7 +63,8 @@ class Job:
 JOBS = {job.name: job for job in (
     Job("transfer", "Rearrange a clip in a style, or a blend of styles. The tune is kept.",
         "job_functions.transfer", "arrangement",
-        "style amount seed melody keep role key pickup loop model temperature",
+        "style amount seed density swing chords bars lock no_melody new_melody "
+        "melody keep role key pickup loop model temperature",
         ("tune.mid --to bach -o chorale.mid", "*.mid --to pop:0.7,ragtime:0.3 -o takes"),
         series="takes"),
     Job("dynamics", "Give a clip a pianist's or a drummer's touch. Only velocities change.",
@@ -72,7 +73,7 @@ JOBS = {job.name: job for job in (
         ("keys.mid --to jazz -o played.mid", "beat.mid --to drums-funk -o played.mid")),
     Job("generate", "Write a new 4-bar phrase, in C major unless a key is given.",
         "job_functions.generate", "arrangement",
-        "style seed key metre tempo loop temperature",
+        "style seed density swing chords no_melody key metre tempo loop temperature",
         ("--style bach --key Gm -n 8 -o phrases",),
         clips=0, series="takes",
         # A MIDI file cannot hold a tempo much under 4.

@@ -10,6 +10,13 @@ class Transfer(TypedDict, total=False):
     engine: Runner
     amount: float
     seed: int
+    density: float
+    swing: float | None
+    chords: str
+    bars: str | int | Iterable[str | int]
+    lock: str | int | Iterable[str | int]
+    no_melody: bool
+    new_melody: bool
     melody: str | int
     keep: str | int | Iterable[str | int]
     role: Literal["auto", "melody", "chords", "bass"]
@@ -31,6 +38,10 @@ class Dynamics(TypedDict, total=False):
 class Generate(TypedDict, total=False):
     engine: Runner
     seed: int
+    density: float
+    swing: float | None
+    chords: str
+    no_melody: bool
     key: str
     metre: str
     tempo: float | None

@@ -16,7 +16,7 @@ from stylebridge.engine.options import MAX_SEED
 from stylebridge.engine.saving import write_whole
 
 _TRAINERS = {
-    "arranger": ("stylebridge.engine.training.format1.recipe", "train_arranger"),
+    "arranger": ("stylebridge.engine.training.arranger.recipe", "train_arranger"),
     "melody": ("stylebridge.engine.training.melody", "train_finder"),
     "touch": ("stylebridge.engine.training.performance.recipe", "train_clip"),
     "live": ("stylebridge.engine.training.performance.recipe", "train_live"),
@@ -27,7 +27,7 @@ _TRAINERS = {
     "dense": ("stylebridge.engine.training.velocity_networks", "train_dense"),
 }
 _EVALUATORS = {  # the module, and the weights without which the job is left out of the default
-    "transfer": ("stylebridge.engine.evaluation.transfer", "arranger-read.onnx"),
+    "transfer": ("stylebridge.engine.evaluation.transfer", "plan-read.onnx"),
     "dynamics": ("stylebridge.engine.evaluation.dynamics", "touch.onnx"),
     "drums": ("stylebridge.engine.evaluation.drums", "drums.onnx"),
     "invention": ("stylebridge.engine.evaluation.generation", "vae-write.onnx"),

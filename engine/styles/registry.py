@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.arranger.transfer import Arranger, main_texture
 from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.melody.separation import find_parts
 from stylebridge.engine.models.performance.clip import ClipTouch
@@ -17,13 +18,15 @@ from stylebridge.engine.models.performance.drums.clip import DRUM_MODEL, DrumTou
 from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.models.performance.styles import unknown_touch
 from stylebridge.engine.models.style import Style
-from stylebridge.engine.music.clip import Clip
+from stylebridge.engine.music.clip import Clip, Notes
+from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.options import Options
 from stylebridge.engine.styles import builtin, store
+from stylebridge.engine.styles.arranger import LOADERS, load_arranger
 from stylebridge.engine.styles.blend import parse_shares, unknown_style
 from stylebridge.engine.styles.file import read_style
+from stylebridge.engine.styles.format1 import transfer as format1
 from stylebridge.engine.styles.format1.decoder import Graphs
-from stylebridge.engine.styles.format1.transfer import Arranger
 from stylebridge.engine.styles.likeness import likeness, passages
 from stylebridge.engine.styles.models import arranger_graphs, clip_touch
 
@@ -48,8 +51,12 @@ class Registry:
         return MelodyFinder(self.weights)
 
     @cached_property
-    def _arranger(self) -> Arranger:
-        return Arranger(Graphs.load(self.weights), self.finder)
+    def built_in_arranger(self) -> Arranger:
+        return load_arranger(self.weights, self.finder, self._write_tune)
+
+    @cached_property
+    def _arranger(self) -> format1.Arranger:
+        return format1.Arranger(Graphs.load(self.weights), self.finder)
 
     @cached_property
     def _touch(self) -> ClipTouch:
@@ -85,7 +92,10 @@ class Registry:
 
     def _built_in(self, job: str) -> tuple[str, ...]:
         if job == "transfer":
-            return self._arranger.styles
+            waiting = ("folk", "pop", "ragtime")
+            return tuple(
+                n for n, s in builtin.STYLES.items() if s.texture in LOADERS or n in waiting
+            )
         if job == "live":
             return self.live_touch.built_in
         # A user's own folder of weights need not have a drum model.
@@ -93,7 +103,7 @@ class Registry:
         return self._touch.styles + (self._drums.styles if has_drums else ())
 
     def shipped_phrase_styles(self) -> tuple[str, ...]:
-        return self._built_in("transfer")
+        return self._arranger.styles
 
     def phrase_styles(self) -> tuple[str, ...]:
         return self.names("transfer")
@@ -102,10 +112,41 @@ class Registry:
         return self.names("dynamics")
 
     def transfer(self, clip: Clip, options: Options) -> Clip:
-        arranger, touch = self.arranger(options.style), self.touch_under(options.style)
-        return arranger.transfer(clip, options, touch)
+        touch = self.touch_under(options.style)
+        if any(map(store.find, parse_shares(options.style))):
+            learned = self.arranger(options.style)
+            if format1.needs_lead_sheet(options):
+                return learned.transfer_by(self.built_in_arranger, clip, options, touch)
+            return learned.transfer(clip, options, touch)
+        blend = self.blend(options.style)
+        if main_texture(blend)[0].texture not in LOADERS:
+            return self.arranger(options.style).transfer(clip, options, touch)
+        return self.built_in_arranger.transfer(clip, blend, options, touch)
 
-    def arranger(self, style: str) -> Arranger:
+    def blend(self, text: str) -> dict[Style, float]:
+        """Each style's share in a blend or a single name. A learned one has only its name."""
+        blend: dict[Style, float] = {}
+        for name, share in parse_shares(text).items():
+            if store.find(name):
+                self.arranger(text)
+                style = Style(name)
+            elif builtin.plain_name(name) in self._built_in("transfer"):
+                style = builtin.STYLES[builtin.plain_name(name)]
+            else:
+                raise unknown_style(name, self.names("transfer"))
+            blend[style] = blend.get(style, 0) + share
+        return blend
+
+    def _write_tune(self, sheet: LeadSheet, shares: dict[str, float], options: Options) -> Notes:
+        from stylebridge.engine.generate.generator import MusicGenerator  # most jobs do without
+
+        randomness = options.temperature, options.seed
+        generator = self.model(MusicGenerator)
+        return generator.top_line(
+            sheet.chords, sheet.beats, sheet.scales, sheet.loop, shares, *randomness
+        )
+
+    def arranger(self, style: str) -> format1.Arranger:
         """`style` is a name or a blend."""
         names = parse_shares(style)
         learned = {name: stamp for name in names if (stamp := store.find(name))}
@@ -117,10 +158,10 @@ class Registry:
             )
         own = [self._learned_arranger(name, stamp) for name, stamp in learned.items()]
         arranger = own[0] if own else self._arranger
-        for name in map(builtin.plain_name, names):
-            if name in arranger.styles:
+        for name in map(builtin.plain_name, names.keys() - learned.keys()):
+            if name in arranger.styles[len(own) :]:
                 continue
-            if name not in self._arranger.styles:
+            if name not in self._built_in("transfer"):
                 raise unknown_style(name, self.names("transfer"))
             raise StylebridgeError(
                 "bad_value",
@@ -173,7 +214,7 @@ class Registry:
             for name, kept in textures.items()
         }
 
-    def _load_arranger(self, name: str, stamp: store.Stamp) -> Arranger:
+    def _load_arranger(self, name: str, stamp: store.Stamp) -> format1.Arranger:
         style = read_style(stamp.path, ["arranger"])
         if not style.arrays:
             raise StylebridgeError(
@@ -181,7 +222,7 @@ class Registry:
                 f"{name} is only a touch, since too few of its files had an accompaniment. "
                 f"Choose from {', '.join(self.names('transfer'))}.",
             )
-        return Arranger(arranger_graphs(name, style), self.finder)
+        return format1.Arranger(arranger_graphs(name, style), self.finder)
 
 
 def _load_touch(name: str, stamp: store.Stamp) -> ClipTouch | None:

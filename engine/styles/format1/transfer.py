@@ -5,17 +5,28 @@ from dataclasses import replace
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.models.arranger.amount import mix
+from stylebridge.engine.models.arranger import transfer as planned
+from stylebridge.engine.models.arranger.amount import mix, within
 from stylebridge.engine.models.arranger.tracks import assemble, with_touch
 from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.performance.clip import ClipTouch
-from stylebridge.engine.music.clip import BEAT, Clip
+from stylebridge.engine.models.style import Style
+from stylebridge.engine.music.clip import BEAT, Clip, Notes, make_notes, time_order
 from stylebridge.engine.music.key_finding import estimate_keys, main_key
+from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.metre import find_beats
 from stylebridge.engine.options import Options
 from stylebridge.engine.styles.blend import Blend, parse_blend
+from stylebridge.engine.styles.builtin import STYLES
 from stylebridge.engine.styles.format1.arranger import arrange
 from stylebridge.engine.styles.format1.decoder import Graphs
+from stylebridge.engine.styles.format1.voicings import Setting
+
+
+def needs_lead_sheet(options: Options) -> bool:
+    """Whether the options ask for what format 1's own analysis cannot do."""
+    controls = (options.chords, options.bars, options.lock, options.no_melody, options.new_melody)
+    return any(controls) or bool(options.swing)
 
 
 class Arranger:
@@ -42,6 +53,7 @@ class Arranger:
             clip,
             (parts.melody, parts.accompaniment, parts.bass),
             options.seed,
+            options.density,
         )
         kept = parts.accompaniment[:0]
         if options.amount < 1:
@@ -53,5 +65,43 @@ class Arranger:
             )
         key = main_key(estimate_keys(notes, beats, clip.key))
         tune = parts.description if len(parts.melody) else "none was found, so a new one is written"
-        arrangement = replace(arrangement, remarks=(f"Tune: {tune or 'found'}.", f"Key: {key}."))
+        arrangement = replace(
+            arrangement, remarks=(f"Tune: {tune or 'the top line'}.", f"Key: {key}.")
+        )
         return with_touch(arrangement, blend.main_style, touch)
+
+    def transfer_by(
+        self, arranger: planned.Arranger, clip: Clip, options: Options, touch: ClipTouch
+    ) -> Clip:
+        """The arranger makes the lead sheet, and this network accompanies it."""
+        blend = self.blend(options.style)
+        shares = dict(zip(self.styles, blend.weights.tolist(), strict=True))
+        texture = "voices" if blend.setting is Setting.VOICES else "keyboard"
+        like: Style = next(style for style in STYLES.values() if style.texture == texture)
+        played = blend.main_style if blend.main_style in touch.styles else like.touch
+        style = replace(like, name=blend.main_style, touch=played)
+
+        def accompany(sheet: LeadSheet, _: object, density: float, seed: int) -> Notes:
+            chords = _block_chords(sheet)
+            song = replace(clip, notes=np.concatenate([sheet.melody, chords]))
+            parts = sheet.melody, chords, chords[:0]
+            notes = arrange(self._graphs, shares, song, parts, seed, density).written
+            notes["voice"] = len(style.parts) - 1 - notes["voice"]
+            edges = np.append(sheet.beats.onset, sheet.beats.bar_lines[-1])
+            voices = range(1, len(style.parts))
+            return np.concatenate(
+                [within(notes[notes["voice"] == v], edges, sheet.free[v]) for v in voices]
+            )
+
+        arranger = replace(arranger, textures={style.texture or "keyboard": accompany})
+        return arranger.transfer(clip, {style: 1.0}, options, touch)
+
+
+def _block_chords(sheet: LeadSheet) -> Notes:
+    rows = [
+        (max(onset, 0), end - max(onset, 0), pitch)
+        for onset, end, chord in sheet.chords
+        for pitch in (36 + chord.bass, *(48 + tone for tone in chord.tones))
+    ]
+    notes = make_notes(*np.array(rows).T)
+    return notes[time_order(notes)]

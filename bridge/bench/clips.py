@@ -22,6 +22,7 @@ from stylebridge.bridge.bench.rig import Rig
 from stylebridge.bridge.bench.tasks import IN, TASKS, Task
 from stylebridge.bridge.cli.tables import Table
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.jobs import JOBS
 from stylebridge.engine.midi.file import clip_file
 from stylebridge.engine.music.clip import Clip
 
@@ -61,7 +62,7 @@ def measure(rig: Rig, music: Music, repeats: int, jobs: tuple[str, ...]) -> dict
     tables[_COLD]["--help"][next(iter(sizes))] = asked
     if growth := _growth(tables):
         tables["Ten times the bars: how many times the"] = growth
-    transfers = {name: tasks[name] for name in tables[_P95] if name.startswith("transfer")}
+    transfers = {name: tasks[name] for name in tables[_P95] if name.startswith("transfer to")}
     if transfers and find_spec("torch"):
         tables["Beside the paper's VAE"] = _beside_the_paper(rig, transfers, music, 5 * few)
     return tables
@@ -80,14 +81,19 @@ def _time(jobs: Iterable[Callable[[], object]]) -> list[float]:
 def _cold(rig: Rig, task: Task, clip: Clip, count: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, IN).write_bytes(clip_file(clip))
-        words = [*task.command.split(), "--weights", str(rig.weights.resolve())]
+        words = [
+            *task.command,
+            *["--force"] * JOBS[task.job].gives_clip,
+            "--weights",
+            str(rig.weights.resolve()),
+        ]
         return tuple(np.median([_run(words, Path(folder)) for _ in range(count)], 0))
 
 
 def _run(words: list[str], folder: Path) -> tuple[float, float]:
     """Milliseconds, and the most megabytes that it was seen to have resident."""
-    started, peak = time.perf_counter(), 0
-    with psutil.Popen([*COMMAND, *words], cwd=folder, stdout=subprocess.DEVNULL) as process:
+    started, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
+    with psutil.Popen([*COMMAND, *words], cwd=folder, stdout=quiet, stderr=quiet) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)

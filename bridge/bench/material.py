@@ -8,9 +8,10 @@ import mido
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.music.clip import BEAT, Clip, make_notes, time_order
 from stylebridge.engine.music.lines import top_line
+from stylebridge.engine.music.tracks import pitched_part
 
 BARS = (4, 64, 1024)
 _BAR = 4 * BEAT
@@ -59,7 +60,7 @@ def from_files(paths: Sequence[Path]) -> Music:
     music = Music({}, {})
     for path in paths:
         try:
-            clip = read_song(path).clip
+            clip = pitched_part(read_clip(path))
             clip.check()
         except StylebridgeError as error:
             raise StylebridgeError(error.code, f"{path}: {error}") from error

@@ -14,11 +14,12 @@ import numpy as np
 from stylebridge.bridge.bench.material import tune
 from stylebridge.bridge.bench.processes import EngineProcess
 from stylebridge.bridge.bench.relay import Relay
-from stylebridge.bridge.bench.workload import Request, errands, make, outcome
+from stylebridge.bridge.bench.tasks import Task
+from stylebridge.bridge.bench.workload import Request, outcome, requests
 from stylebridge.bridge.cli.tables import Table
-from stylebridge.bridge.jobs import LocalEngine
 from stylebridge.bridge.osc.client import Client
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.jobs import Engine
 from stylebridge.engine.options import Options
 
 _log = logging.getLogger(__name__)
@@ -31,12 +32,11 @@ _VERDICTS = ("right answers", "errors in place of an answer", "wrong answers", "
 
 def measure(weights: Path, count: int, seed: int, long_bars: int = _LONG_BARS) -> dict[str, Table]:
     _log.info("Working out the right answers.")
-    local, random = LocalEngine(weights), np.random.default_rng(seed)
-    menus = [
-        list(errands(local, random, number)) for number in range(min(CLIENTS, 1 + count // 200))
+    local, random = Engine(weights), np.random.default_rng(seed)
+    workloads = [
+        list(requests(local, random, number)) for number in range(min(CLIENTS, 1 + count // 200))
     ]
-    take = Options(local.styles("transfer")[0])
-    long = Request.of(local, partial(make, "transfer", tune(random, long_bars), take))
+    long = Request.of(local, Task("transfer", "bach"), tune(random, long_bars))
     _log.info("Sending %s requests.", f"{count:,}")
     with EngineProcess("--no-midi", "--weights", str(weights)) as engine:
         storm = _Storm(engine, count)
@@ -44,7 +44,9 @@ def measure(weights: Path, count: int, seed: int, long_bars: int = _LONG_BARS) -
             jobs = [pool.submit(storm.ask_for_long_jobs, long)]
             for number, own in enumerate(random.spawn(CLIENTS)):
                 share = len(range(number, count, CLIENTS))
-                jobs.append(pool.submit(storm.be_a_client, menus[number % len(menus)], share, own))
+                jobs.append(
+                    pool.submit(storm.be_a_client, workloads[number % len(workloads)], share, own)
+                )
             try:
                 for job in jobs:
                     job.result()
@@ -63,7 +65,7 @@ class _Storm:
         self._seconds: dict[str, list[float]] = {}
         self._megabytes: list[float] = []
 
-    def be_a_client(self, menu: list[Request], count: int, random: np.random.Generator) -> None:
+    def be_a_client(self, workload: list[Request], count: int, random: np.random.Generator) -> None:
         while count and not self.over.is_set():  # each turn is one life, on a port of its own
             life = min(int(random.geometric(_DEATHS)), count)
             count -= life
@@ -71,22 +73,22 @@ class _Storm:
                 with Client(
                     relay.port, patience=_PATIENCE_SECONDS, resend=_RESEND_SECONDS
                 ) as client:
-                    for choice in random.integers(len(menu), size=life):
+                    for choice in random.integers(len(workload), size=life):
                         beside = "beside a long job" if self._long_running else "otherwise"
-                        self._send(menu[choice], client, f"short, {beside}")
+                        self._send(workload[choice], client, f"short, {beside}")
                         self._note_memory()
                 relay.fuse = 8  # an `open`, and a few of some thirty chunks
                 with (
                     Client(relay.port, patience=0.3, resend=0.1) as doomed,
                     suppress(StylebridgeError),
                 ):
-                    doomed.transfer(tune(random, 64), Options("bach"))
+                    doomed.run("transfer", tune(random, 64), Options("bach"))
             with self._lock:
                 self._tally.update({f"datagrams {what}": n for what, n in relay.counts.items()})
                 self._tally["clients that died uploading"] += 1
                 self._largest = max(self._largest, relay.largest)
 
-    def ask_for_long_jobs(self, errand: Request) -> None:
+    def ask_for_long_jobs(self, request: Request) -> None:
         jobs = min(_LONG_JOBS, 1 + self._count // 1000)
         with Client(self._engine.port, patience=_PATIENCE_SECONDS) as client:
             for number in range(jobs):
@@ -94,19 +96,19 @@ class _Storm:
                     if self.over.wait(0.05):
                         return
                 self._long_running = True
-                self._send(errand, client, "long")
+                self._send(request, client, "long")
                 self._long_running = False
 
-    def _send(self, errand: Request, client: Client, kind: str) -> None:
+    def _send(self, request: Request, client: Client, kind: str) -> None:
         started = time.perf_counter()
-        answer = outcome(partial(errand.run, client))
+        answer = outcome(partial(request.run, client))
         right, error, wrong, silence = _VERDICTS
         verdict = error if isinstance(answer, str) else wrong
         if answer == "no_engine":
             verdict = silence
             self.over.set()
         with self._lock:
-            self._tally[right if answer == errand.expected else verdict] += 1
+            self._tally[right if answer == request.expected else verdict] += 1
             self._seconds.setdefault(kind, []).append(time.perf_counter() - started)
 
     def _note_memory(self) -> None:

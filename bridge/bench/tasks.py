@@ -1,31 +1,42 @@
 """Every job that is timed, as a request over OSC and as a command."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from stylebridge.bridge.osc.client import Client
+from stylebridge.engine.jobs import JOBS, Runner
 from stylebridge.engine.music.clip import Clip
 from stylebridge.engine.options import MODELS, Options
-from stylebridge.engine.training.corpus import PHRASE_STYLES
+from stylebridge.engine.selection import BLANK
+from stylebridge.engine.styles.builtin import STYLES
 
 IN, OUT = "in.mid", "out"
 
 
 @dataclass(frozen=True)
 class Task:
-    request: Callable[[Client, Clip, int], object]  # the number is a seed
-    command: str
-    takes_clip: bool = True
+    job: str
+    style: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def takes_clip(self) -> bool:
+        return JOBS[self.job].clips > 0
 
-def _making(job: str, command: str, take: Options) -> Task:
-    def request(client: Client, clip: Clip, seed: int) -> Clip:
-        target = _fourth_up(clip) if job == "morph" else None
-        source = replace(clip, notes=clip.notes[:0]) if job == "generate" else clip
-        return client.make(job, source, replace(take, seed=seed, target=target))
+    def request(self, engine: Runner, clip: Clip, seed: int) -> Any:
+        options = Options(self.style, seed=seed, **self.options)
+        if JOBS[self.job].clips == 2:
+            options = replace(options, amount=0.5, target=_fourth_up(clip))
+        return engine.run_on_part(self.job, clip if self.takes_clip else BLANK, options)
 
-    return Task(request, f"{job} {command} -o {OUT}/", takes_clip=job != "generate")
+    @property
+    def command(self) -> list[str]:
+        job = JOBS[self.job]
+        words = [job.name, *[IN] * job.clips]
+        words += ["--to" if job.clips else "--style", self.style] if self.style else []
+        for name, value in self.options.items():
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        words += ["--steps", "1"] if job.series == "steps" else []
+        return [*words, "-o", f"{OUT}/"] if job.gives_clip else words
 
 
 def _fourth_up(clip: Clip) -> Clip:
@@ -34,29 +45,18 @@ def _fourth_up(clip: Clip) -> Clip:
     return replace(clip, notes=notes)
 
 
-def _touching(style: str, option: str = "", live: bool = False, model: str = "auto") -> Task:
-    ask = partial(Client.dynamics, style=style, live=live, model=model)
-    return Task(
-        lambda client, clip, _: ask(client, clip), f"dynamics {IN} --to {style} {option} -o {OUT}/"
-    )
-
-
+_PHRASE_STYLES = [name for name, style in STYLES.items() if style.texture]
 TASKS = {
-    **{
-        f"transfer to {s}": _making("transfer", f"{IN} --to {s}", Options(s)) for s in PHRASE_STYLES
-    },
-    **{
-        f"vae to {s}": _making("transfer", f"{IN} --to {s} --model vae", Options(s, model="vae"))
-        for s in ("bach", "pop")
-    },
-    **{f"generate {s}": _making("generate", f"--style {s}", Options(s)) for s in PHRASE_STYLES},
-    "vary": _making("vary", f"{IN} --amount 0.5", Options("", 0.5)),
-    "morph": _making("morph", f"{IN} {IN} --steps 1", Options("", 0.5)),
-    "classify": Task(lambda client, clip, _: client.classify(clip), f"classify {IN}"),
-    "dynamics to jazz": _touching("jazz"),
-    "dynamics to drums": _touching("drums"),
-    "dynamics, live model": _touching("jazz", "--live", live=True),
-    **{
-        f"dynamics, {m}": _touching("jazz", f"--model {m}", model=m) for m in MODELS["dynamics"][1:]
-    },
+    **{f"transfer to {s}": Task("transfer", s) for s in _PHRASE_STYLES},
+    "transfer, typed chords": Task("transfer", "bach", {"chords": "C Am F G7"}),
+    "transfer, two bars": Task("transfer", "bach", {"bars": "3-4"}),
+    "transfer, new melody": Task("transfer", "pop", {"new_melody": True}),
+    **{f"vae to {s}": Task("transfer", s, {"model": "vae"}) for s in ("bach", "pop")},
+    **{f"generate {s}": Task("generate", s) for s in _PHRASE_STYLES},
+    "vary": Task("vary", options={"amount": 0.5}),
+    "morph": Task("morph"),
+    "classify": Task("classify"),
+    **{f"dynamics to {s}": Task("dynamics", s) for s in ("jazz", "drums")},
+    "dynamics, live model": Task("dynamics", "jazz", {"live": True}),
+    **{f"dynamics, {m}": Task("dynamics", "jazz", {"model": m}) for m in MODELS["dynamics"][1:]},
 }

@@ -7,14 +7,12 @@ from functools import partial
 import numpy as np
 
 from stylebridge.bridge.bench.material import tune
-from stylebridge.bridge.jobs import LocalEngine
+from stylebridge.bridge.bench.tasks import TASKS, Task
 from stylebridge.bridge.osc.client import Client
 from stylebridge.bridge.osc.clips import note_rows_in_beats
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.jobs import Engine, Runner
 from stylebridge.engine.music.clip import Clip
-from stylebridge.engine.options import Options
-
-Engine = LocalEngine | Client
 
 
 @dataclass(frozen=True)
@@ -23,8 +21,9 @@ class Request:
     expected: object
 
     @classmethod
-    def of(cls, local: LocalEngine, job: Callable[[Engine], object]) -> "Request":
-        return cls(job, outcome(partial(job, local)))
+    def of(cls, local: Engine, task: Task, clip: Clip, seed: int = 0) -> "Request":
+        run = partial(_answer, task, clip, seed)
+        return cls(run, outcome(partial(run, local)))
 
 
 def outcome(job: Callable[[], object]) -> object:
@@ -35,13 +34,11 @@ def outcome(job: Callable[[], object]) -> object:
         return error.code
 
 
-def make(job: str, clip: Clip, take: Options, engine: Engine) -> object:
-    made = engine.make(job, clip, take)
-    return made.notes.tolist(), made.length, made.voice_names
-
-
-def _touch(clip: Clip, style: str, live: bool, engine: Engine) -> object:
-    return engine.dynamics(clip, style, live=live).tolist()
+def _answer(task: Task, clip: Clip, seed: int, engine: Runner) -> object:
+    made = task.request(engine, clip, seed)
+    if not isinstance(made, Clip):
+        return made
+    return made.notes.tolist(), made.length, [track.name for track in made.tracks]
 
 
 def _in_one_message(clip: Clip, style: str, client: Client) -> object:
@@ -49,22 +46,16 @@ def _in_one_message(clip: Clip, style: str, client: Client) -> object:
     return client.ask("dynamics", style=style, tempo=clip.tempo, rows=rows)["rows"]
 
 
-def errands(local: LocalEngine, random: np.random.Generator, seed: int) -> Iterator[Request]:
-    """About two dozen, on clips of their own, so that a crossed answer is a wrong one."""
-    for style in local.styles("transfer")[:4]:
-        yield Request.of(
-            local, partial(make, "transfer", tune(random, 1), Options(style, seed=seed))
-        )
+def requests(local: Engine, random: np.random.Generator, seed: int) -> Iterator[Request]:
+    """Each has a clip of its own, so that a crossed answer is a wrong one."""
+    for task in TASKS.values():
+        if "model" not in task.options:  # those are loaded anew whenever another has run
+            yield Request.of(local, task, tune(random, 1), seed)
     for style in local.styles("dynamics")[:4]:
-        clip = tune(random, 1)
-        yield Request(partial(_in_one_message, clip, style), _touch(clip, style, False, local))
-        yield Request.of(local, partial(_touch, tune(random, 1), style, False))
-        yield Request.of(local, partial(_touch, tune(random, 6), style, False))
-    clip, take = tune(random, 1), Options(local.styles("transfer")[0], 0.5, seed)
-    for job in ("generate", "vary", "morph"):
-        yield Request.of(local, partial(make, job, clip, replace(take, target=tune(random, 1))))
-    yield Request.of(local, lambda engine: engine.classify(clip))
-    yield Request.of(local, partial(_touch, clip, local.styles("live")[0], True))
-    yield Request.of(local, lambda engine: engine.styles("transfer"))
-    yield Request.of(local, partial(make, "transfer", clip, Options("no such style")))
-    yield Request.of(local, partial(make, "transfer", replace(clip, drums=True), take))
+        clip, task = tune(random, 1), Task("dynamics", style)
+        velocities = task.request(local, clip, seed).notes["velocity"].tolist()
+        yield Request(partial(_in_one_message, clip, style), velocities)
+        yield Request.of(local, task, tune(random, 6))
+    yield Request(lambda client: client.styles("transfer"), local.styles("transfer"))
+    yield Request.of(local, Task("transfer", "no such style"), clip)
+    yield Request.of(local, Task("transfer", "bach"), replace(clip, drums=True))

@@ -44,8 +44,9 @@ class Job:
     @cached_property
     def options(self) -> dict[str, Option]:
         changes = dict(self.overrides)
-        if self.name in MODELS:
-            changes["model"] = {"choices": ("auto", *MODELS[self.name]), "metavar": None}
+        if models := MODELS.get(self.name):
+            about = f"The model; by default, `{models[0]}`"
+            changes["model"] = {"choices": ("auto", *models), "metavar": None, "about": about}
         names = self.option_names.split()
         return {name: replace(OPTIONS[name], **changes.get(name, {})) for name in names}
 

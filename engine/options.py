@@ -100,9 +100,12 @@ class Options:
     style: str = _text("A name, or for a phrase style a blend: `bach:0.7,pop:0.3`", "STYLE")
     amount: float = _option(float, 1.0, "How much changes, from 0 (the input) to 1")
     seed: int = _option(int, 0, "Another seed gives another take", high=MAX_SEED)
-    role: str = _option(str, "auto", "What the clip holds", high=20, choices=ROLES)
-    model: str = _text("The model that does the job", "MODEL", 20, "auto")
-    temperature: float = _option(float, 1.0, "How bold a new or varied tune is", high=2)
+    role: str = _option(
+        str, "auto", "What the clip holds; a `melody` may be accompanied", high=20, choices=ROLES)
+    model: str = _text(
+        "`transfer`: `arranger`, or `vae`, which reimagines the tune; `dynamics`: `touch`, `g2` "
+        "or `cnn-lstm2`", "MODEL", 20, "auto")
+    temperature: float = _option(float, 1.0, "How bold a new or varied tune is, up to 2", high=2)
     target: "Clip | None" = None  # what `morph` leads to
 
     melody: str = _text("The tune's track, by name or number", "TRACK", takes_numbers=True)
@@ -126,7 +129,7 @@ class Options:
 
     key: str = _text("Such as `Eb`, `F#m` or `D dorian`", "KEY", 40, "auto", of_clip=True)
     pickup: float | None = _option(
-        float, None, "Beats before the first bar line", high=_MAX_BARS, of_clip=True)
+        float, None, "Quarter notes before the first bar line", high=_MAX_BARS, of_clip=True)
     loop: bool = _flag("The end leads back to the start", of_clip=True)
     metre: str = _text("Such as `3/4` or `7/8`", "METRE", 8, of_clip=True)
     tempo: float | None = _option(

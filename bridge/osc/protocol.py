@@ -17,7 +17,7 @@ from stylebridge.engine.jobs import JOBS as _JOB_TABLE
 from stylebridge.engine.jobs import MAX_CLASSES as MAX_CLASSES
 from stylebridge.engine.jobs import SHARE_PARTS as SHARE_PARTS
 from stylebridge.engine.jobs import STYLE_LISTS, Job
-from stylebridge.engine.options import MODELS, OPTIONS, Option
+from stylebridge.engine.options import OPTIONS, Option
 
 VERSION = 1
 DEFAULT_PORT = 16850
@@ -86,8 +86,6 @@ def _in_beats(field: Field) -> Field:
 
 def _field(option: Option) -> Field:
     about, default = option.about, option.default
-    if option.name == "model":
-        about = "; ".join(f"for `{job}`: `{'`, `'.join(names)}`" for job, names in MODELS.items())
     if option.kind is bool:
         return flag(option.name, about, int(default))
     kind = {int: "i", float: "f", str: "s"}[option.kind]

@@ -19,19 +19,20 @@ _velocity_network = lru_cache(1)(RollTouch)  # seldom used, and large
 
 
 def transfer(registry: Registry, clip: Clip, options: Options) -> Clip:
-    if choose_model("transfer", options.model) == "vae":
+    model = choose_model("transfer", options.model)
+    if options.live:
+        _check_live(model == "arranger", model)
+        return _harmonise_live(registry, clip, options)
+    if model == "vae":
         return _generator(registry).reimagine(clip, options)
     return registry.transfer(clip, options)
 
 
 def dynamics(registry: Registry, clip: Clip, options: Options) -> Clip:
     model, style = choose_model("dynamics", options.model), plain_name(options.style)
-    if model != "touch" and options.live:
-        raise StylebridgeError(
-            "bad_value", f"{model} cannot play live. Leave out the model, or live."
-        )
     notes = clip.notes.copy()
     if options.live:
+        _check_live(model == "touch", model)
         notes["velocity"] = registry.live_touch.velocities(clip, style, options.amount)
     elif model == "touch":
         notes["velocity"] = registry.touch(options.style).velocities(clip, style, options.amount)
@@ -64,6 +65,22 @@ def classify(registry: Registry, clip: Clip, _: Options) -> dict[str, float]:
     """The likeliest styles, as many and as finely as OSC carries them."""
     shares = list(_generator(registry).classify(clip).items())[:MAX_CLASSES]
     return {name: round(share * SHARE_PARTS) / SHARE_PARTS for name, share in shares}
+
+
+def _check_live(can: bool, model: str) -> None:
+    if not can:
+        raise StylebridgeError(
+            "bad_value", f"{model} cannot play live. Leave out the model, or live."
+        )
+
+
+def _harmonise_live(registry: Registry, clip: Clip, options: Options) -> Clip:
+    from stylebridge.engine.models.live_harmony.clip import harmonise_clip
+
+    style, *others = registry.blend(options.style)
+    if others:
+        raise StylebridgeError("bad_value", "Live harmony takes one style, not a blend.")
+    return harmonise_clip(registry.live_harmony, registry.finder, clip, style, options)
 
 
 def _generator(registry: Registry) -> "MusicGenerator":

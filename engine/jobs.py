@@ -65,7 +65,7 @@ JOBS = {job.name: job for job in (
     Job("transfer", "Rearrange a clip in a style, or a blend of styles. The tune is kept.",
         "job_functions.transfer", "arrangement",
         "style amount seed density swing chords bars lock no_melody new_melody "
-        "melody keep role key pickup loop model temperature",
+        "melody keep role key pickup loop live model temperature",
         ("tune.mid --to bach -o chorale.mid", "*.mid --to pop:0.7,ragtime:0.3 -o takes"),
         series="takes"),
     Job("dynamics", "Give a clip a pianist's or a drummer's touch. Only velocities change.",

@@ -23,6 +23,7 @@ class Transfer(TypedDict, total=False):
     key: str
     pickup: float | None
     loop: bool
+    live: bool
     model: Literal["auto", "arranger", "vae"]
     temperature: float
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from stylebridge.engine.models.vae.design import PAPER_STYLES, PAPER_TEMPERATURE
 from stylebridge.engine.models.vae.network import Vae
-from stylebridge.engine.models.vae.samplers import Pen
+from stylebridge.engine.models.vae.samplers import Sampler
 from stylebridge.engine.models.vae.stages import eager_codec
 from stylebridge.engine.models.vae.tokens import END, to_tokens
 from stylebridge.engine.music.clip import Clip, Floats
 
 
-class _CountingPen(Pen):
+class _CountingSampler(Sampler):
     left: int
 
     def write(self, pitch: Floats, dt: Floats, duration: Floats) -> None:
@@ -30,9 +30,9 @@ def paper_transfer() -> Callable[[Clip, int], object]:
     def transfer(clip: Clip, notes: int) -> object:
         random, metre = np.random.default_rng(0), clip.metres[0]
         heard = codec.encode([to_tokens(clip.notes)], [metre])
-        pen = _CountingPen(metre, random, PAPER_TEMPERATURE)
-        pen.left = notes
-        codec.decode(heard.drawn(random), codec.category({"bach": 1}), [pen])
-        return pen.notes()
+        sampler = _CountingSampler(metre, random, PAPER_TEMPERATURE)
+        sampler.left = notes
+        codec.decode(heard.drawn(random), codec.category({"bach": 1}), [sampler])
+        return sampler.notes()
 
     return transfer

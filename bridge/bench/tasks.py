@@ -51,6 +51,7 @@ TASKS = {
     "transfer, typed chords": Task("transfer", "bach", {"chords": "C Am F G7"}),
     "transfer, two bars": Task("transfer", "bach", {"bars": "3-4"}),
     "transfer, new melody": Task("transfer", "pop", {"new_melody": True}),
+    "transfer, live model": Task("transfer", "bach", {"live": True}),
     **{f"vae to {s}": Task("transfer", s, {"model": "vae"}) for s in ("bach", "pop")},
     **{f"generate {s}": Task("generate", s) for s in _PHRASE_STYLES},
     "vary": Task("vary", options={"amount": 0.5}),

@@ -16,6 +16,7 @@ from stylebridge.bridge.cli import (
     learn,
     login,
     models,
+    play,
     plot,
     serve,
     styles,
@@ -52,6 +53,7 @@ def main(context: click.Context, debug: bool) -> None:
 
 for _command in (
     *jobs.COMMANDS,
+    play.play,
     plot.plot,
     styles.styles,
     learn.learn,

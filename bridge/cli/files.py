@@ -30,25 +30,41 @@ def is_folder(out: str, results: int) -> bool:
     return results > 1 or Path(out).is_dir() or out.endswith(("/", os.sep))
 
 
-def write_each(inputs: Sequence[Path], outputs: Iterable[Output], force: bool = False) -> None:
-    """Report each bad file, do the rest, and exit with status 1 if any was bad."""
+def write_each(
+    inputs: Sequence[Path],
+    outputs: Iterable[Output],
+    force: bool = False,
+    saves: bool = True,
+    then: Callable[[bytes], None] | None = None,
+) -> None:
+    """Report each bad file, do the rest, and exit with status 1 if any was bad.
+
+    `then` gets the bytes of each result, whether or not it `saves` them.
+    """
     protected: dict[tuple[int, int] | None, str] = {
         identity: "an input, and is never overwritten"
         for identity in map(_identity, inputs)
         if identity
     }
     failed = set[Path | None]()
+
+    def save(target: Path, data: bytes) -> None:
+        # Resolved first: `new/../in.mid` cannot be looked up, yet names an input.
+        if reason := protected.get(_identity(Path(os.path.realpath(target)))):
+            raise StylebridgeError("bad_file", f"{target} is {reason}. Choose another -o.")
+        write_whole(target, data, force)
+        protected[_identity(target.resolve())] = "the result of another input of the same name"
+        click.echo(click.format_filename(target))
+
     for output in outputs:
         if output.source in failed:
             continue
         with reporting(output.source, failed):
-            data, target = output.make(), output.path
-            # Resolved first: `new/../in.mid` cannot be looked up, yet names an input.
-            if reason := protected.get(_identity(target.resolve())):
-                raise StylebridgeError("bad_file", f"{target} is {reason}. Choose another -o.")
-            write_whole(target, data, force)
-            protected[_identity(target.resolve())] = "the result of another input of the same name"
-            click.echo(click.format_filename(target))
+            data = output.make()
+            if saves:
+                save(output.path, data)
+        if then and output.source not in failed:
+            then(data)
     if failed:
         raise click.exceptions.Exit(1)
 

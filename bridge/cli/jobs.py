@@ -13,6 +13,7 @@ import click
 from stylebridge.bridge.cli import options as shared
 from stylebridge.bridge.cli.files import Output, is_folder, reporting, write_each
 from stylebridge.bridge.cli.options import FILE, Option, open_engine, style_option, table_option
+from stylebridge.bridge.cli.play import midi_out_option, play_clip
 from stylebridge.bridge.console import printable
 from stylebridge.engine.jobs import JOBS, Job, Runner
 from stylebridge.engine.options import MAX_STEPS, MAX_TAKES, Options
@@ -31,8 +32,14 @@ _SERIES = {
         "-n", "--steps", "count", type=click.IntRange(1, MAX_STEPS), default=5, show_default=True
     ),
 }
-_OUT = click.option(
-    "-o", "--out", required=True, metavar="OUT", help="A file; for several, a folder."
+_OUTPUT = (
+    click.option("-o", "--out", metavar="OUT", help="A file; for several, a folder."),
+    shared.force_option,
+)
+_PLAYING = (
+    click.option("--play", is_flag=True, help="Send each result to a MIDI port; -o is optional."),
+    midi_out_option,
+    shared.midi_api_option,
 )
 
 
@@ -42,9 +49,10 @@ def _command(job: Job) -> click.Command:
         about = "A style or a blend: see `stylebridge styles`."
         flag = "--to" if job.clips else "--style"
         options.append(style_option(flag, "style", required=True, help=about))
-    options += [_OUT, shared.force_option] if job.gives_clip else [shared.json_option]
+    options += _OUTPUT if job.gives_clip else [shared.json_option]
     options += [_SERIES[job.series]] if job.series else []
     options += [table_option(entry) for name, entry in job.options.items() if name != "style"]
+    options += _PLAYING if job.gives_clip else ()
     examples = "".join(f"\nstylebridge {job.name} {example}" for example in job.examples)
 
     def run(port: int | None, weights: Path, inputs: Sequence[Path] = (), **values: Any) -> None:
@@ -63,11 +71,15 @@ def _write_clips(
     job: Job,
     options: Options,
     inputs: Sequence[Path],
-    out: str,
+    out: str | None,
     force: bool,
+    play: bool,
     count: int = 1,
+    **port: str | None,
 ) -> None:
-    from stylebridge.engine.midi.file import clip_file, read_clip
+    if out is None and not play:
+        raise click.UsageError("Give -o for the result, or --play to hear it.")
+    from stylebridge.engine.midi.file import clip_file, parse_clip, read_clip
     from stylebridge.engine.selection import BLANK
 
     read = lru_cache(2)(read_clip)
@@ -90,9 +102,13 @@ def _write_clips(
         _say(inputs[1], read(inputs[1]).repairs)
     outputs = [
         Output(path, partial(make, source, each), source)
-        for source, each, path in _plan(job, options, inputs, out, count)
+        for source, each, path in _plan(job, options, inputs, out or "", count)
     ]
-    write_each(inputs, outputs, force)
+
+    def hear(data: bytes) -> None:
+        play_clip(parse_clip(data), **port)
+
+    write_each(inputs, outputs, force, saves=out is not None, then=hear if play else None)
 
 
 def _plan(

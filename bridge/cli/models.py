@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from stylebridge.engine.saving import write_whole
 
 _TRAINERS = {
     "arranger": ("stylebridge.engine.training.arranger.recipe", "train_arranger"),
+    "keyboard": ("stylebridge.engine.training.keyboard.recipe", "train_keyboard"),
+    "live-harmony": ("stylebridge.engine.training.live_harmony.recipe", "train_live_harmony"),
     "melody": ("stylebridge.engine.training.melody", "train_finder"),
     "touch": ("stylebridge.engine.training.performance.recipe", "train_clip"),
     "live": ("stylebridge.engine.training.performance.recipe", "train_live"),
@@ -28,6 +31,7 @@ _TRAINERS = {
 }
 _EVALUATORS = {  # the module, and the weights without which the job is left out of the default
     "transfer": ("stylebridge.engine.evaluation.transfer", "plan-read.onnx"),
+    "live-harmony": ("stylebridge.engine.evaluation.live_harmony", "live-harmony.npz"),
     "dynamics": ("stylebridge.engine.evaluation.dynamics", "touch.onnx"),
     "drums": ("stylebridge.engine.evaluation.drums", "drums.onnx"),
     "invention": ("stylebridge.engine.evaluation.generation", "vae-write.onnx"),
@@ -35,11 +39,12 @@ _EVALUATORS = {  # the module, and the weights without which the job is left out
     "velocity-networks": ("stylebridge.engine.evaluation.velocity_networks", "*-jazz.onnx"),
     "learning": ("stylebridge.engine.evaluation.learning", ""),  # it needs a base model of its own
 }
+
 _TRAIN_EXTRA = ("matplotlib", "onnx", "safetensors", "sklearn", "torch", "tqdm")
 
 
-@click.command()
-@click.argument("model", type=click.Choice(list(_TRAINERS)), metavar="|".join(_TRAINERS))
+@click.command(epilog=f"MODEL is one of: {', '.join(_TRAINERS)}.")
+@click.argument("model", type=click.Choice(list(_TRAINERS)), metavar="MODEL")
 @click.argument("corpus", type=FOLDER)
 @click.option(
     "-o",
@@ -64,6 +69,8 @@ def train(model: str, styles: str | None, **run: Any) -> None:
     from stylebridge.engine.training.loop import Run
 
     names = tuple(dict.fromkeys(filter(None, map(str.strip, (styles or "").split(",")))))
+    if names and "styles" not in signature(trainer).parameters:
+        raise click.UsageError(f"The {model} model has its own styles: leave out --styles.")
     trainer(Run(**run), **({"styles": names} if names else {}), **design)
     click.echo(f"Wrote the {model} model to {click.format_filename(run['out'])}")
 

@@ -142,7 +142,7 @@ class MusicGenerator:
 
     def _shares(self, style: str) -> dict[str, float]:
         """By built-in style's name. A learned style has none, even if it is called as one is."""
-        self._registry.arranger(style)
+        self._registry.blend(style)
         shares = parse_shares(style)
         return {"" if store.find(n) else builtin.plain_name(n): s for n, s in shares.items()}
 

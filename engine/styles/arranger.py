@@ -1,6 +1,6 @@
 """Builds the arranger from the shipped models. Each texture loads when a style first needs it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
 
@@ -19,7 +19,13 @@ def _voices(weights: Path) -> Accompany:
     return PartWriter.load(weights).accompany
 
 
-LOADERS = {"voices": _voices}
+def _keyboard(weights: Path) -> Accompany:
+    from stylebridge.engine.models.keyboard.accompany import Keyboard
+
+    return Keyboard(weights).accompany
+
+
+LOADERS: dict[Texture, Callable[[Path], Accompany]] = {"voices": _voices, "keyboard": _keyboard}
 
 
 def load_arranger(weights: Path, finder: MelodyFinder, write_tune: WriteTune) -> Arranger:

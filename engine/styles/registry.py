@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -29,6 +29,9 @@ from stylebridge.engine.styles.format1 import transfer as format1
 from stylebridge.engine.styles.format1.decoder import Graphs
 from stylebridge.engine.styles.likeness import likeness, passages
 from stylebridge.engine.styles.models import arranger_graphs, clip_touch
+
+if TYPE_CHECKING:
+    from stylebridge.engine.models.live_harmony.model import HarmonyModel
 
 _Model = TypeVar("_Model")
 _LOADED = 2  # learned styles in memory at once, at about 20 MB each
@@ -70,6 +73,12 @@ class Registry:
     def live_touch(self) -> LiveTouch:
         return LiveTouch(self.weights, store)
 
+    @cached_property
+    def live_harmony(self) -> "HarmonyModel":
+        from stylebridge.engine.models.live_harmony.model import HarmonyModel
+
+        return HarmonyModel(self.weights)
+
     def model(self, kind: Callable[[Path, "Registry"], _Model]) -> _Model:
         """The one instance of a class that is built on the registry's models."""
         if kind not in self._models:
@@ -92,7 +101,7 @@ class Registry:
 
     def _built_in(self, job: str) -> tuple[str, ...]:
         if job == "transfer":
-            waiting = ("folk", "pop", "ragtime")
+            waiting = ("folk",)
             return tuple(
                 n for n, s in builtin.STYLES.items() if s.texture in LOADERS or n in waiting
             )
@@ -140,11 +149,7 @@ class Registry:
     def _write_tune(self, sheet: LeadSheet, shares: dict[str, float], options: Options) -> Notes:
         from stylebridge.engine.generate.generator import MusicGenerator  # most jobs do without
 
-        randomness = options.temperature, options.seed
-        generator = self.model(MusicGenerator)
-        return generator.top_line(
-            sheet.chords, sheet.beats, sheet.scales, sheet.loop, shares, *randomness
-        )
+        return self.model(MusicGenerator).write_tune(sheet, shares, options)
 
     def arranger(self, style: str) -> format1.Arranger:
         """`style` is a name or a blend."""

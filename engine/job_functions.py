@@ -28,6 +28,16 @@ def transfer(registry: Registry, clip: Clip, options: Options) -> Clip:
     return registry.transfer(clip, options)
 
 
+def perform(registry: Registry, clip: Clip, options: Options) -> Clip:
+    from stylebridge.engine.models.performance import perform
+
+    touch, options = (
+        registry.touch(options.style),
+        replace(options, style=plain_name(options.style)),
+    )
+    return perform.perform(clip, options, touch, registry.built_in_touch)
+
+
 def dynamics(registry: Registry, clip: Clip, options: Options) -> Clip:
     model, style = choose_model("dynamics", options.model), plain_name(options.style)
     notes = clip.notes.copy()

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stylebridge.engine.music.clip import Clip
     from stylebridge.engine.styles.registry import Registry
 
-STYLE_LISTS = ("transfer", "dynamics", "live")  # each has styles of its own
+STYLE_LISTS = ("transfer", "dynamics", "live", "perform")  # each has a list of styles
 MAX_CLASSES, SHARE_PARTS = 16, 1000  # `classify` names so many styles, in thousandths
 
 
@@ -34,6 +34,7 @@ class Job:
     option_names: str
     examples: tuple[str, ...] = ()
     clips: int = 1  # how many it reads
+    hears_drums: bool = False  # it is given the drums beside the pitched notes
     series: Literal["takes", "steps"] | None = None  # how one command gives several results
     overrides: dict[str, dict[str, Any]] = field(default_factory=dict)  # of its options
 
@@ -68,6 +69,11 @@ JOBS = {job.name: job for job in (
         "melody keep role key pickup loop live model temperature",
         ("tune.mid --to bach -o chorale.mid", "*.mid --to pop:0.7,ragtime:0.3 -o takes"),
         series="takes"),
+    Job("perform", "Play a clip in a style: its velocities, timing, lengths and pedal.",
+        "job_functions.perform", "performance",
+        "style amount swing rubato pedal_as_lengths keep pickup loop",
+        ("keys.mid --to jazz -o swung.mid", "prelude.mid --to classical --rubato -o played.mid"),
+        hears_drums=True),
     Job("dynamics", "Give a clip a pianist's or a drummer's touch. Only velocities change.",
         "job_functions.dynamics", "velocities",
         "style amount keep live model",
@@ -166,8 +172,7 @@ class Engine(Runner):
 
         onsets = range(0, 4 * BEAT, BEAT)
         clip = Clip(make_notes(onsets, BEAT, [64, 62, 62, 60]), 4 * BEAT)
-        for name in STYLE_LISTS:
-            job = "dynamics" if name == "live" else name
+        for name, job in (("transfer",) * 2, ("dynamics",) * 2, ("live", "dynamics")):
             for style in self.registry.one_for_each_model(name):
                 self.run(job, clip, Options(style, live=name == "live"))
         with suppress(StylebridgeError):  # a folder of the user's own weights need not have a VAE

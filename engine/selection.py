@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.jobs import Job
 from stylebridge.engine.music.arrangement import join_arrangement
@@ -26,9 +28,11 @@ class Selection:
                 f"Track {options.melody!r:.40} cannot be both the melody and kept as it is. "
                 "Choose one of the two.",
             )
-        drums = job.gives in ("performance", "velocities") and plays_drums(options.style)
-        self.part = _part(self._clip, drums, self._kept)
-        target = options.target and _part(_beside(options.target, self._clip), False, set())
+        drums = job.gives == "velocities" and plays_drums(options.style)
+        self.part = _without(
+            self._clip if job.hears_drums else _part(self._clip, drums), self._kept
+        )
+        target = options.target and _part(_beside(options.target, self._clip), False)
         self._whole = whole or len(self.part.notes) < len(clip.notes)
         same_tracks = job.gives == "variation" and (self._whole or options.same_tracks)
         self.options = replace(options, keep=(), target=target, same_tracks=same_tracks)
@@ -65,13 +69,17 @@ def _beside(target: Clip, source: Clip) -> Clip:
     return replace(target, tempo=source.tempo, key=source.key, loop=source.loop)
 
 
-def _part(clip: Clip, drums: bool, kept: set[int]) -> Clip:
+def _part(clip: Clip, drums: bool) -> Clip:
     part = drum_part(clip) if drums else clip if clip.drums else pitched_part(clip)
     if not len(part.notes) and len(clip.notes):
         return replace(clip, drums=True)  # which the job refuses
-    if kept:
-        voices = part.notes["voice"].tolist()
-        part = replace(part, notes=part.notes[[voice not in kept for voice in voices]])
-        if not len(part.notes):
-            raise StylebridgeError("empty", "Every track is kept, so nothing is left to work on.")
     return part
+
+
+def _without(part: Clip, kept: set[int]) -> Clip:
+    if not kept:
+        return part
+    notes = part.notes[~np.isin(part.notes["voice"], list(kept))]
+    if not len(notes):
+        raise StylebridgeError("empty", "Every track is kept, so nothing is left to work on.")
+    return replace(part, notes=notes)

@@ -66,6 +66,11 @@ def transfer(clip: Source, style: str, *, n: int | None = None, **options: Any) 
 
 
 @_documented
+def perform(clip: Source, style: str, **options: Unpack[types.Perform]) -> Clip:
+    return _run("perform", [clip], {"style": style, **options})
+
+
+@_documented
 def dynamics(clip: Source, style: str, **options: Unpack[types.Dynamics]) -> Clip:
     return _run("dynamics", [clip], {"style": style, **options})
 

@@ -28,6 +28,17 @@ class Transfer(TypedDict, total=False):
     temperature: float
 
 
+class Perform(TypedDict, total=False):
+    engine: Runner
+    amount: float
+    swing: float | None
+    rubato: bool
+    pedal_as_lengths: bool
+    keep: str | int | Iterable[str | int]
+    pickup: float | None
+    loop: bool
+
+
 class Dynamics(TypedDict, total=False):
     engine: Runner
     amount: float

@@ -57,6 +57,7 @@ TASKS = {
     "vary": Task("vary", options={"amount": 0.5}),
     "morph": Task("morph"),
     "classify": Task("classify"),
+    **{f"perform to {s}": Task("perform", s) for s in ("jazz", "classical", "pop", "drums")},
     **{f"dynamics to {s}": Task("dynamics", s) for s in ("jazz", "drums")},
     "dynamics, live model": Task("dynamics", "jazz", {"live": True}),
     **{f"dynamics, {m}": Task("dynamics", "jazz", {"model": m}) for m in MODELS["dynamics"][1:]},

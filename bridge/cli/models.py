@@ -33,6 +33,7 @@ _EVALUATORS = {  # the module, and the weights without which the job is left out
     "transfer": ("stylebridge.engine.evaluation.transfer", "plan-read.onnx"),
     "live-harmony": ("stylebridge.engine.evaluation.live_harmony", "live-harmony.npz"),
     "dynamics": ("stylebridge.engine.evaluation.dynamics", "touch.onnx"),
+    "perform": ("stylebridge.engine.evaluation.performance", "touch.onnx"),
     "drums": ("stylebridge.engine.evaluation.drums", "drums.onnx"),
     "invention": ("stylebridge.engine.evaluation.generation", "vae-write.onnx"),
     "vae": ("stylebridge.engine.evaluation.vae", "vae*.safetensors"),

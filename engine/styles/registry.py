@@ -62,7 +62,7 @@ class Registry:
         return format1.Arranger(Graphs.load(self.weights), self.finder)
 
     @cached_property
-    def _touch(self) -> ClipTouch:
+    def built_in_touch(self) -> ClipTouch:
         return ClipTouch(self.weights)
 
     @cached_property
@@ -87,7 +87,7 @@ class Registry:
 
     def names(self, job: str) -> tuple[str, ...]:
         """The styles that a job takes: built-in ones, then the user's."""
-        learned = store.stamps()
+        job, learned = "dynamics" if job == "perform" else job, store.stamps()
         built_in = (builtin.public_name(name, learned) for name in self._built_in(job))
         return (*built_in, *store.names(job))
 
@@ -109,7 +109,7 @@ class Registry:
             return self.live_touch.built_in
         # A user's own folder of weights need not have a drum model.
         has_drums = (self.weights / f"{DRUM_MODEL}.onnx").exists()
-        return self._touch.styles + (self._drums.styles if has_drums else ())
+        return self.built_in_touch.styles + (self._drums.styles if has_drums else ())
 
     def shipped_phrase_styles(self) -> tuple[str, ...]:
         return self._arranger.styles
@@ -187,16 +187,16 @@ class Registry:
                 f"{style} has no touch, since too few of its files had played velocities. "
                 f"Choose from {', '.join(self.names('dynamics'))}.",
             )
-        if builtin.plain_name(style) not in self._touch.styles:
+        if builtin.plain_name(style) not in self.built_in_touch.styles:
             raise unknown_touch(style, self.names("dynamics"))
-        return self._touch
+        return self.built_in_touch
 
     def touch_under(self, style: str) -> ClipTouch:
         """The touch for an arrangement in `style`, which is a name or a blend."""
         shares = parse_shares(style)
         main = max(shares, key=shares.__getitem__)
         stamp = store.find(main)
-        return (self._learned_touch(main, stamp) if stamp else None) or self._touch
+        return (self._learned_touch(main, stamp) if stamp else None) or self.built_in_touch
 
     def resemblance(self, clip: Clip) -> dict[str, float]:
         """For each learned phrase style, from 0 to 1. Above a half, the clip's accompaniment is

@@ -48,7 +48,7 @@ class Capture(Processor):
 
     def process(self, event: Event) -> Iterator[Event]:
         yield event
-        seconds, message, kind, part, _ = event
+        seconds, message, kind, part, _, _ = event
         settings = self._context.settings
         if settings is not self._settings:
             yield from self._take_up(seconds)
@@ -96,7 +96,7 @@ class Capture(Processor):
     # Listening
 
     def _strike(self, event: Event) -> Iterator[Event]:
-        seconds, (status, pitch, velocity), _, part, _ = event
+        seconds, (status, pitch, velocity), _, part, _, _ = event
         beat, phrase = self._context.beats.beat(seconds), self._listening
         time = seconds if beat is None else beat * BEAT
         if phrase and bool(phrase.length) != (beat is not None):

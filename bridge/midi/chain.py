@@ -21,14 +21,15 @@ class Event(NamedTuple):
     kind: int = 0  # as `kind_of` gives
     part: int = 0  # the channel that stands for its player
     source: Source = "notes"
+    voice: int = 0  # of harmony's note-ons: 1 is the alto, and 3 the bass
 
 
 def note_event(
-    seconds: float, key: tuple[int, int], velocity: int, part: int, source: Source
+    seconds: float, key: tuple[int, int], velocity: int, part: int, source: Source, voice: int = 0
 ) -> Event:
     """`key` is a channel and a pitch. Velocity 0 releases it."""
     kind = NOTE_ON if velocity else NOTE_OFF
-    return Event(seconds, (kind | key[0], key[1], velocity or 64), kind, part, source)
+    return Event(seconds, (kind | key[0], key[1], velocity or 64), kind, part, source, voice)
 
 
 @dataclass
@@ -46,6 +47,9 @@ class Processor(ABC):
     @abstractmethod
     def process(self, event: Event) -> Iterable[Event]:
         """Each event has left the port before the next is asked for, so give the urgent first."""
+
+    def settle(self) -> None:  # noqa: B027
+        """Do what could wait until the whole chain had sent its events."""
 
     @abstractmethod
     def reset(self) -> None:

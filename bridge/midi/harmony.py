@@ -34,9 +34,9 @@ class _Voices:
         for key in before:
             if key not in self._keys:
                 yield note_event(seconds, key, 0, self._part, "voices")
-        for key in reversed(self._keys):
+        for voice, key in enumerate(self._keys, 1):
             if key not in before:
-                yield note_event(seconds, key, self.velocity, self._part, "voices")
+                yield note_event(seconds, key, self.velocity, self._part, "voices", voice)
 
     def copy(self, seconds: float, control: int, value: int) -> Iterator[Event]:
         if control in midi.PEDALS:
@@ -105,7 +105,7 @@ class Harmony(Processor):
         return self._parts.get(part)
 
     def _hear(self, event: Event, voices: _Voices) -> Iterator[Event]:
-        seconds, message, kind, part, _ = event
+        seconds, message, kind, part, *_ = event
         if kind == midi.CONTROL and message[1] in _COPIED:
             yield from voices.copy(seconds, message[1], message[2])
         try:

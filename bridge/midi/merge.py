@@ -19,7 +19,7 @@ class Merge(Processor):
         self._added.clear()
 
     def process(self, event: Event) -> Iterator[Event]:
-        seconds, message, kind, part, source = event
+        seconds, message, kind, part, source, _ = event
         if kind not in (midi.NOTE_ON, midi.NOTE_OFF):
             yield event
             if kind == midi.CONTROL and message[1] in midi.SILENCERS:

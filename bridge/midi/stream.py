@@ -154,13 +154,15 @@ class Stream:
     def _run(self, event: Event) -> None:
         try:
             run_chain(self._chain, event, self._put_out)
+            for processor in self._chain:
+                processor.settle()
         except Exception:  # whatever a processor has lost track of must not sound on
             traceback.print_exc()
             self.release()
         self.due = min([processor.due for processor in self._chain])
 
     def _put_out(self, event: Event) -> None:
-        seconds, message, kind, _, source = event
+        seconds, message, kind, _, source, _ = event
         if kind == midi.NOTE_ON:
             played = self._played if source == "notes" else None
             message = *message[:2], self._guard.sign(message[1], played, message[2], self._clock())

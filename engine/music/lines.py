@@ -34,7 +34,9 @@ def chord_numbers(notes: Notes) -> Ints:
 
 def best_of_each(chord: Ints, score: Ints | Floats) -> Ints:
     """Given `chord_numbers`, the index of each chord's note with the highest score."""
-    return np.lexsort((score, chord))[np.diff(chord, append=-1) != 0]
+    last = np.ones(len(chord), bool)
+    last[:-1] = chord[1:] != chord[:-1]
+    return np.lexsort((score, chord))[last]
 
 
 def legato(line: Notes) -> Notes:
@@ -44,13 +46,23 @@ def legato(line: Notes) -> Notes:
     return line
 
 
-def top_line(notes: Notes) -> Ints:
-    """For notes in time order: the indices of those that nothing higher covers as they start."""
-    tops = best_of_each(chord_numbers(notes), notes["pitch"])
+def top_line(notes: Notes, chord: Ints | None = None) -> Ints:
+    """For notes in time order: the indices of those that nothing higher covers as they start.
+
+    `chord` is their `chord_numbers`, if those are known already.
+    """
+    tops = best_of_each(chord_numbers(notes) if chord is None else chord, notes["pitch"])
     # A note that laps a little over the next one does not cover it.
     early = notes.copy()
     early["length"] -= np.minimum(notes["length"] // 3, BEAT // 3)
     return tops[highest(sounding(early, notes["onset"][tops])) <= notes["pitch"][tops]]
+
+
+def bottom_line(notes: Notes) -> Ints:
+    """For notes in time order: the indices of those with nothing beneath them as they start."""
+    mirrored = notes.copy()
+    mirrored["pitch"] = 127 - notes["pitch"]
+    return top_line(mirrored)
 
 
 def split_parts(clip: Clip) -> tuple[Notes, Notes, Notes]:

@@ -1,1 +1,1 @@
-"""Finds the tune in a clip that holds everything in one track."""
+"""Finds a clip's tune: among its tracks, and among the notes of one track."""

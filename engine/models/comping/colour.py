@@ -81,7 +81,7 @@ def _two_chord(
     """The ii chord that takes the first half of a dominant, where the tune allows it."""
     chord, middle = span.chord, (span.onset + span.end) // 2
     root = (chord.root + 7) % 12
-    if chord != (chord.root, (0, 4, 7, 10), chord.root) or span.end - span.onset < 4 * BEAT:
+    if chord != Chord(chord.root, (0, 4, 7, 10), chord.root) or span.end - span.onset < 4 * BEAT:
         return None
     if not after or not _resolves(chord, after) or not before or before.root == root:
         return None

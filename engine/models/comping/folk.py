@@ -41,7 +41,8 @@ def folk_part(chart: Chart, density: float, seed: int) -> tuple[list[Stroke], li
         turns.setdefault(content or bar, bar + first)
     turn = [turns[content or bar] for bar, content in enumerate(contents)]
 
-    strokes, bass = [], []
+    strokes: list[Stroke] = []
+    bass: list[Note] = []
     for onset, (end, letter) in sorted(events.items()):
         index = chart.span_at(onset)
         if index is None or onset > chart.stop:

@@ -74,7 +74,8 @@ def kinds_by_bar(chart: Chart, contents: list[tuple[object, ...] | None], seed: 
     sections that have a bar in common have the same figure."""
     first = bisect_left(chart.bar_lines, chart.spans[0].onset - BEAT // 2)
     phrase_ends = {bisect_right(chart.bar_lines, tick) for tick in chart.sheet.phrase_ends.tolist()}
-    section, parents, seen = [], [0], {}
+    section, parents = [], [0]
+    seen: dict[object, int] = {}
 
     def root(number: int) -> int:
         while parents[number] != number:

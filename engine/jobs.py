@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
 from stylebridge.engine.errors import StylebridgeError
@@ -37,6 +38,11 @@ class Job:
     hears_drums: bool = False  # it is given the drums beside the pitched notes
     series: Literal["takes", "steps"] | None = None  # how one command gives several results
     overrides: dict[str, dict[str, Any]] = field(default_factory=dict)  # of its options
+
+    @property
+    def module(self) -> ModuleType:
+        """That of its function. For a report, it also has `report_lines`."""
+        return import_module(f"stylebridge.engine.{self.function.rpartition('.')[0]}")
 
     @property
     def gives_clip(self) -> bool:
@@ -97,7 +103,9 @@ JOBS = {job.name: job for job in (
         ("verse.mid chorus.mid --steps 3 -o between",),
         clips=2, series="steps"),
     Job("classify", "Say which phrase style a clip is most like.",
-        "job_functions.classify", "shares", ""),
+        "job_functions.classify", "shares", "", ("chorale.mid takes/*.mid",)),
+    Job("analyse", "Say what is heard in a clip: the tune's track, key, chords, phrases and drums.",
+        "analysis.analyse", "report", "melody role key pickup", ("song.mid", "song.mid --json")),
 )}
 # fmt: on
 
@@ -149,8 +157,7 @@ class Engine(Runner):
         return Registry(self.weights)
 
     def run_on_part(self, job: str, part: "Clip", options: Options) -> Any:
-        module, _, function = JOBS[job].function.rpartition(".")
-        work = getattr(import_module(f"stylebridge.engine.{module}"), function)
+        work = getattr(JOBS[job].module, JOBS[job].function.rpartition(".")[2])
         return work(self.registry, part, options)
 
     def styles(self, job: str) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ if not (_HERE / "engine").is_dir():  # in a checkout, the other packages lie bes
     __path__.append(str(_HERE.parent))
 
 from stylebridge.api import (  # noqa: E402
+    analyse,
     classify,
     connect,
     dynamics,
@@ -34,6 +35,7 @@ __all__ = [
     "Engine",
     "Note",
     "StylebridgeError",
+    "analyse",
     "classify",
     "connect",
     "dynamics",

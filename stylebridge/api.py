@@ -108,6 +108,12 @@ def classify(clip: Source, **options: Unpack[types.Classify]) -> dict[str, float
     return _run("classify", [clip], options)
 
 
+@_documented
+def analyse(clip: Source, **options: Unpack[types.Analyse]) -> dict[str, Any]:
+    """The plain values that `--json` prints for a file."""
+    return _run("analyse", [clip], options)
+
+
 def _run(
     name: str, sources: list[Source], given: Mapping[str, Any], count: int | None = None
 ) -> Any:

@@ -81,3 +81,11 @@ class Morph(TypedDict, total=False):
 
 class Classify(TypedDict, total=False):
     engine: Runner
+
+
+class Analyse(TypedDict, total=False):
+    engine: Runner
+    melody: str | int
+    role: Literal["auto", "melody", "chords", "bass"]
+    key: str
+    pickup: float | None

@@ -7,7 +7,7 @@ from stylebridge.engine.jobs import JOBS, Runner
 from stylebridge.engine.music.clip import Clip
 from stylebridge.engine.options import MODELS, Options
 from stylebridge.engine.selection import BLANK
-from stylebridge.engine.styles.builtin import STYLES
+from stylebridge.engine.styles.builtin import PHRASE_STYLES
 
 IN, OUT = "in.mid", "out"
 
@@ -45,18 +45,17 @@ def _fourth_up(clip: Clip) -> Clip:
     return replace(clip, notes=notes)
 
 
-_PHRASE_STYLES = [name for name, style in STYLES.items() if style.texture]
 TASKS = {
-    **{f"transfer to {s}": Task("transfer", s) for s in _PHRASE_STYLES},
+    **{f"transfer to {s}": Task("transfer", s) for s in PHRASE_STYLES},
     "transfer, typed chords": Task("transfer", "bach", {"chords": "C Am F G7"}),
     "transfer, two bars": Task("transfer", "bach", {"bars": "3-4"}),
     "transfer, new melody": Task("transfer", "pop", {"new_melody": True}),
     "transfer, live model": Task("transfer", "bach", {"live": True}),
     **{f"vae to {s}": Task("transfer", s, {"model": "vae"}) for s in ("bach", "pop")},
-    **{f"generate {s}": Task("generate", s) for s in _PHRASE_STYLES},
+    **{f"generate {s}": Task("generate", s) for s in PHRASE_STYLES},
     "vary": Task("vary", options={"amount": 0.5}),
     "morph": Task("morph"),
-    "classify": Task("classify"),
+    **{job: Task(job) for job in ("classify", "analyse")},
     **{f"perform to {s}": Task("perform", s) for s in ("jazz", "classical", "pop", "drums")},
     **{f"dynamics to {s}": Task("dynamics", s) for s in ("jazz", "drums")},
     "dynamics, live model": Task("dynamics", "jazz", {"live": True}),

@@ -25,16 +25,26 @@ def _keyboard(weights: Path) -> Accompany:
     return Keyboard(weights).accompany
 
 
-LOADERS: dict[Texture, Callable[[Path], Accompany]] = {"voices": _voices, "keyboard": _keyboard}
+def _comping(_: Path) -> Accompany:
+    from stylebridge.engine.models.comping.accompaniment import accompany
+
+    return accompany
+
+
+_LOADERS: dict[Texture, Callable[[Path], Accompany]] = {
+    "voices": _voices,
+    "keyboard": _keyboard,
+    "comping": _comping,
+}
 
 
 def load_arranger(weights: Path, finder: MelodyFinder, write_tune: WriteTune) -> Arranger:
-    loaded = cache(lambda texture: LOADERS[texture](weights))
+    loaded = cache(lambda texture: _LOADERS[texture](weights))
 
     def accompany(
         texture: Texture, sheet: LeadSheet, shares: dict[str, float], density: float, seed: int
     ) -> Notes:
         return loaded(texture)(sheet, shares, density, seed)
 
-    textures: Mapping[Texture, Accompany] = {each: partial(accompany, each) for each in LOADERS}
+    textures: Mapping[Texture, Accompany] = {each: partial(accompany, each) for each in _LOADERS}
     return Arranger(finder, PhraseFinder(weights), Planner.load(weights), textures, write_tune)

@@ -37,6 +37,7 @@ STYLES = {
         *(Style(f"drums-{name}", touch=f"drums-{name}", drums=True) for name in _GROOVES),
     )
 }
+PHRASE_STYLES = tuple(name for name, style in STYLES.items() if style.texture)
 
 
 def plain_name(name: str) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.models.arranger.transfer import Arranger, main_texture
+from stylebridge.engine.models.arranger.transfer import Arranger
 from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.melody.separation import find_parts
 from stylebridge.engine.models.performance.clip import ClipTouch
@@ -22,7 +22,7 @@ from stylebridge.engine.music.clip import Clip, Notes
 from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.options import Options
 from stylebridge.engine.styles import builtin, store
-from stylebridge.engine.styles.arranger import LOADERS, load_arranger
+from stylebridge.engine.styles.arranger import load_arranger
 from stylebridge.engine.styles.blend import parse_shares, unknown_style
 from stylebridge.engine.styles.file import read_style
 from stylebridge.engine.styles.format1 import transfer as format1
@@ -101,10 +101,7 @@ class Registry:
 
     def _built_in(self, job: str) -> tuple[str, ...]:
         if job == "transfer":
-            waiting = ("folk",)
-            return tuple(
-                n for n, s in builtin.STYLES.items() if s.texture in LOADERS or n in waiting
-            )
+            return builtin.PHRASE_STYLES
         if job == "live":
             return self.live_touch.built_in
         # A user's own folder of weights need not have a drum model.
@@ -114,12 +111,6 @@ class Registry:
     def shipped_phrase_styles(self) -> tuple[str, ...]:
         return self._arranger.styles
 
-    def phrase_styles(self) -> tuple[str, ...]:
-        return self.names("transfer")
-
-    def touch_styles(self) -> tuple[str, ...]:
-        return self.names("dynamics")
-
     def transfer(self, clip: Clip, options: Options) -> Clip:
         touch = self.touch_under(options.style)
         if any(map(store.find, parse_shares(options.style))):
@@ -127,10 +118,7 @@ class Registry:
             if format1.needs_lead_sheet(options):
                 return learned.transfer_by(self.built_in_arranger, clip, options, touch)
             return learned.transfer(clip, options, touch)
-        blend = self.blend(options.style)
-        if main_texture(blend)[0].texture not in LOADERS:
-            return self.arranger(options.style).transfer(clip, options, touch)
-        return self.built_in_arranger.transfer(clip, blend, options, touch)
+        return self.built_in_arranger.transfer(clip, self.blend(options.style), options, touch)
 
     def blend(self, text: str) -> dict[Style, float]:
         """Each style's share in a blend or a single name. A learned one has only its name."""
@@ -203,9 +191,7 @@ class Registry:
         more like its files' than like any built-in style's."""
         textures = {}
         for name, stamp in store.stamps().items():
-            with suppress(
-                StylebridgeError
-            ):  # a damaged style is no reason to say nothing of the others
+            with suppress(StylebridgeError):  # a damaged style must not hide the others
                 if kept := read_style(stamp.path, ["textures"]).arrays.get("textures"):
                     textures[name] = kept
         if not textures:

@@ -16,9 +16,10 @@ from stylebridge.engine.music.key_finding import estimate_keys, main_key
 from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.metre import find_beats
 from stylebridge.engine.options import Options
-from stylebridge.engine.styles.blend import Blend, parse_blend
-from stylebridge.engine.styles.builtin import STYLES
+from stylebridge.engine.styles.blend import parse_shares
+from stylebridge.engine.styles.builtin import STYLES, plain_name
 from stylebridge.engine.styles.format1.arranger import arrange
+from stylebridge.engine.styles.format1.blend import Blend
 from stylebridge.engine.styles.format1.decoder import Graphs
 from stylebridge.engine.styles.format1.voicings import Setting
 
@@ -35,7 +36,9 @@ class Arranger:
         self.styles = tuple(graphs.styles)
 
     def blend(self, style: str) -> Blend:
-        return parse_blend(style, self._graphs.styles)
+        shares = {plain_name(name): share for name, share in parse_shares(style).items()}
+        weights = np.array([shares.get(name, 0) for name in self.styles], np.float32)
+        return Blend(weights, self._graphs.styles)
 
     def transfer(self, clip: Clip, options: Options, touch: ClipTouch) -> Clip:
         blend = self.blend(options.style)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from stylebridge.bridge.cli.options import midi_api_option, weights_option
-from stylebridge.bridge.doctor import REINSTALL, Finding
+from stylebridge.bridge.doctor import Finding, remedy
 from stylebridge.bridge.faults import as_error
 from stylebridge.bridge.osc.protocol import DEFAULT_PORT
 
@@ -65,6 +65,6 @@ def _findings(check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
     try:
         yield from check()
     except ImportError as error:
-        yield Finding("FAULT", f"A part of Stylebridge cannot load ({error}). {REINSTALL}")
+        yield Finding("FAULT", f"A part of Stylebridge cannot load ({error}). {remedy(error)}")
     except Exception as error:
-        yield Finding("FAULT", as_error(error).sentence)
+        yield Finding("FAULT", str(as_error(error)))

@@ -63,9 +63,11 @@ def status() -> None:
     """Say whether the engine starts at login, and how."""
     from stylebridge.bridge.login.launchers import find_launcher
     from stylebridge.bridge.login.start import engine_processes, log_path
-    from stylebridge.bridge.login.switch import last_error
+    from stylebridge.bridge.login.switch import last_error, update_entry
 
-    if not (start := find_launcher().read()):
+    if mended := update_entry(launcher := find_launcher()):
+        click.echo(mended)
+    if not (start := launcher.read()):
         click.echo("Off. `stylebridge login on` starts the engine now and at every login.")
         return
     click.echo(

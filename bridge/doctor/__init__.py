@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from stylebridge.bridge.faults import as_error
+
 
 class Finding(NamedTuple):
     """A `note` is something that is not set up, and need not be. The text says how to mend."""
@@ -11,3 +13,11 @@ class Finding(NamedTuple):
 
 
 REINSTALL = "Install Stylebridge again."
+
+
+def remedy(error: ImportError) -> str:
+    """For a library that cannot load."""
+    if "asound" in str(error):
+        return "The package is libasound2 or alsa-lib."
+    known = as_error(error)
+    return REINSTALL if known.code == "internal" else str(known)

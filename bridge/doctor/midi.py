@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from stylebridge.bridge.doctor import REINSTALL, Finding
+from stylebridge.bridge.doctor import REINSTALL, Finding, remedy
 from stylebridge.bridge.midi.ports import INPUT_NAME, OUTPUT_NAME, close_clients, open_clients
 from stylebridge.engine.errors import StylebridgeError
 
@@ -43,15 +43,16 @@ def _try(api: str | None) -> Finding:
     except StylebridgeError as error:
         if not isinstance(error.__cause__, ImportError):
             return Finding("note", f"{error} On Linux, start JACK or load ALSA's snd-seq.")
-        mend = "The package is libasound2 or alsa-lib." if "asound" in str(error) else REINSTALL
-        return Finding("FAULT", f"{error} {mend}")
+        return Finding("FAULT", f"{error} {remedy(error.__cause__)}")
     inputs, outputs = midi_in.get_ports(), midi_out.get_ports()
     close_clients(midi_in, midi_out)
     looped = INPUT_NAME in " ".join(inputs) and OUTPUT_NAME in " ".join(outputs)
     if sys.platform == "win32" and not looped:
         return Finding(
             "note",
-            f"For live play, install loopMIDI and add two ports: '{INPUT_NAME}', '{OUTPUT_NAME}'.",
+            f"For live play, install loopMIDI and add two ports: '{INPUT_NAME}', '{OUTPUT_NAME}'. "
+            "If you have, and this is Windows 11, restart Windows MIDI Service in the Services "
+            "app while loopMIDI runs, then the engine and your DAW.",
         )
     return Finding("ok", f"The MIDI system answers. Inputs: {', '.join(inputs) or 'none'}.")
 

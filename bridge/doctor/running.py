@@ -1,7 +1,6 @@
 """Whether the engine runs, or could, and whether it starts at login."""
 
 import socket
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.metadata import version
@@ -13,7 +12,7 @@ import psutil
 from stylebridge.bridge.doctor import Finding
 from stylebridge.bridge.login.launchers import find_launcher
 from stylebridge.bridge.login.start import engine_processes
-from stylebridge.bridge.login.switch import last_error
+from stylebridge.bridge.login.switch import last_error, update_entry
 from stylebridge.bridge.osc.protocol import VERSION
 from stylebridge.engine.errors import StylebridgeError
 
@@ -25,6 +24,7 @@ def check_engine(port: int, status: dict[str, Any]) -> Iterator[Finding]:
     """Fills `status` with the engine's, if one of this release answers."""
     from stylebridge.bridge.osc.client import Client
     from stylebridge.engine.music.clip import BEAT, Clip, make_notes
+    from stylebridge.engine.options import Options
 
     with Client(port, patience=_PATIENCE) as client:
         try:
@@ -41,7 +41,8 @@ def check_engine(port: int, status: dict[str, Any]) -> Iterator[Finding]:
             return
         try:
             status |= client.ask("status")
-            client.dynamics(Clip(make_notes([0], BEAT, 60), BEAT), client.styles("dynamics")[0])
+            clip = Clip(make_notes([0], BEAT, 60), BEAT)
+            client.run("dynamics", clip, Options(client.styles("dynamics")[0]))
         except StylebridgeError as error:
             yield Finding("FAULT", f"The engine on port {port} failed a job: {error} {_RESTART}")
             return
@@ -69,7 +70,7 @@ def _without_engine(port: int) -> Finding:
 
 def _holder(port: int) -> str | None:
     for process in psutil.process_iter():
-        with suppress(psutil.Error):  # another user's
+        with suppress(psutil.Error, OSError):  # another user's
             if any(each.laddr[1:] == (port,) for each in process.net_connections("udp")):
                 return f"held by {process.name()} (process {process.pid})"
     return None
@@ -77,13 +78,15 @@ def _holder(port: int) -> str | None:
 
 def check_login() -> Iterator[Finding]:
     again = "Run `stylebridge login on` again."
-    if not (start := find_launcher().read()):
+    if mended := update_entry(launcher := find_launcher()):
+        yield Finding("note", mended)
+    elif not (start := launcher.read()):
         yield Finding("note", "Off. `stylebridge login on` starts the engine whenever you log in.")
     elif not Path(start.command[0]).exists():
         yield Finding("FAULT", f"It runs {start.command[0]}, which has gone. {again}")
     elif not engine_processes():
         yield Finding("FAULT", f"On, but that engine is not running. {last_error() or again}")
-    elif Path(start.command[0]).parent != Path(sys.executable).parent:
+    elif not start.is_ours:
         yield Finding("note", f"On, for another installation: {start.command[0]}. {again}")
     else:
         yield Finding("ok", "The engine starts whenever you log in.")

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +15,9 @@ import psutil
 
 from stylebridge.engine.errors import StylebridgeError
 
-_SERVE = ("-P", "-m", "stylebridge.bridge", "serve")
+_MODULE = "stylebridge.bridge"
+_SERVE = ("-P", "-m", _MODULE, "serve")
+_MODULE_WORD = 1 + _SERVE.index(_MODULE)  # in a command
 
 
 def log_path() -> Path:
@@ -27,9 +29,13 @@ def _log_option() -> str:
 
 
 def engine_processes() -> list[psutil.Process]:
-    """Ours, known by its log. An engine in a terminal is never among them."""
-    words, found = {*_SERVE, _log_option()}, psutil.process_iter(["cmdline"])
-    return [process for process in found if words <= set(process.info["cmdline"] or ())]
+    """Ours, of any release, known by its log. An engine in a terminal is never among them."""
+    words, found = {*_SERVE, _log_option()} - {_MODULE}, []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):  # another user's, or one that is starting or ending
+            if words <= set(process.cmdline()):
+                found.append(process)
+    return found
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,17 @@ class Start:
     @property
     def options(self) -> list[str]:
         return self.command[len(_SERVE) + 2 :]
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether it runs this installation, and not another."""
+        return Path(self.command[0]).parent == Path(sys.executable).parent
+
+    def updated(self) -> Self:
+        """Release 0.2.0 ran `-m bridge`, which no later one has."""
+        command = list(self.command)
+        command[_MODULE_WORD] = _MODULE
+        return replace(self, command=command)
 
     def option(self, name: str) -> str | None:
         return dict(word.partition("=")[::2] for word in self.options).get(name)

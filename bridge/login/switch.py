@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from stylebridge.bridge.cli.files import write_whole
 from stylebridge.bridge.login.start import Launcher, Start, engine_processes, log_path
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.saving import write_whole
 
 _LAUNCH_SECONDS, _READY_SECONDS, _STOP_SECONDS = 5, 120, 10
 
@@ -29,6 +29,19 @@ def turn_off(launcher: Launcher) -> None:
     launcher.disable()
     launcher.entry.unlink(missing_ok=True)
     _wait(lambda: not engine_processes(), _STOP_SECONDS)
+
+
+def update_entry(launcher: Launcher) -> str:
+    """Rewrites an entry that an earlier release left in a form that this one cannot run, and says
+    so. A running engine is left alone."""
+    start = launcher.read()
+    if not start or not start.is_ours or start == start.updated():
+        return ""
+    write_whole(launcher.entry, launcher.contents(start.updated()))
+    return (
+        "An earlier release set this up, and it would not have started again. That is mended, with "
+        "the same options. To start this release now, run `stylebridge login on`."
+    )
 
 
 def last_word() -> str:

@@ -1,21 +1,24 @@
 """Start at login, with a real engine and a stand-in for each system's launcher."""
 
+import os
 import shutil
 import socket
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
 import stand_ins
 
 from stylebridge.bridge.login.launchers import find_launcher
-from stylebridge.bridge.login.start import engine_processes
+from stylebridge.bridge.login.start import Start, engine_processes, log_path
 from stylebridge.bridge.osc.client import Client
 from stylebridge.weights import SHIPPED
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere HOME is not all")
+MODEL_CHECK = "stylebridge.bridge.doctor.models.check_models"
 STYLE = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
 
 
@@ -77,6 +80,35 @@ def test_options_outlive_a_bad_change_a_crash_and_a_fresh_start(system, run, fre
     assert f"port {free_port} is free" in findings
     assert "FAULT  Login    On, but that engine is not running" in findings
     assert f"--port={free_port} --no-midi\nIt is running" in run("login", "on")
+
+
+@pytest.mark.parametrize("system", ["Darwin", "Linux", "Windows"], indirect=True)
+@pytest.mark.parametrize("command", ["login", "doctor"])
+def test_an_entry_of_release_0_2_is_mended_and_keeps_its_options(system, run, free_port, command):
+    launcher, options = find_launcher(), [f"--port={free_port}", "--no-midi"]
+    old = [sys.executable, "-P", "-m", "bridge", "serve", f"--log={log_path()}", *options]
+    launcher.entry.parent.mkdir(parents=True)
+    launcher.entry.write_bytes(launcher.contents(Start(old, {"STYLEBRIDGE_HOME": "/styles"})))
+    with mock.patch("stylebridge.bridge.doctor.midi.check_midi"), mock.patch(MODEL_CHECK):
+        assert "That is mended" in run(command)
+    assert launcher.read() == Start(
+        Start.with_options(options).command, {"STYLEBRIDGE_HOME": "/styles"}
+    )
+    assert "mended" not in run("login")
+    assert system.launches == 0
+
+
+@pytest.mark.parametrize("system", ["Windows"], indirect=True)
+def test_on_replaces_a_running_engine_of_release_0_2(system, run, user, free_port):
+    (user / "bridge.py").write_text("import time; time.sleep(60)")
+    old = [sys.executable, "-P", "-m", "bridge", "serve", f"--log={log_path()}"]
+    old += [f"--port={free_port}", "--no-midi"]
+    launcher = find_launcher()
+    launcher.entry.parent.mkdir(parents=True)
+    launcher.entry.write_bytes(launcher.contents(Start(old, {})))
+    with subprocess.Popen(old, env=os.environ | {"PYTHONPATH": str(user)}) as running:
+        assert f"--port={free_port} --no-midi\nIt is running" in run("login", "on")
+        assert running.wait(5) < 0
 
 
 def test_a_damaged_entry_is_named_and_can_be_removed(system, run):

@@ -32,7 +32,7 @@ _OPTIONS = (
 
 def _protocol() -> dict[str, object]:
     """The table as the script needs it. It fills in each request's id and port itself."""
-    requests = {name: protocol.REQUESTS[name] for name in _REQUESTS if name in protocol.REQUESTS}
+    requests = {name: protocol.REQUESTS[name] for name in _REQUESTS}
     replies = {"working", "error", *(message.reply for message in requests.values())}
     return {
         "version": protocol.VERSION,

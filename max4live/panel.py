@@ -9,7 +9,7 @@ _LEFT, _TOP, _ROW = 148, 27, 19  # of the tabs' pages
 
 # Shown until the engine has listed its styles. The first of each is the default.
 FIRST_STYLES = {
-    "transfer": ["bach", "folk", "pop", "ragtime"],
+    "transfer": ["bach", "folk", "pop", "ragtime", "hymn", "quartet", "romantic", "jazz", "bossa"],
     "dynamics": ["jazz", "classical", "pop"],
     "live": ["jazz", "classical", "pop"],
     "drums": ["drums", "drums-funk", "drums-jazz", "drums-rock"],

@@ -6,6 +6,7 @@ var Arrangements = (function () {
     var LOCKS = ["lock_alto", "lock_tenor", "lock_bass"];
 
     var remembered = [];
+    var labels = ["Soprano", "Alto", "Tenor", "Bass"]; // the voices that the locks now name
 
     // The voice that each lock holds, or 0, the tune, for none.
     function lockable(names) {
@@ -19,6 +20,7 @@ var Arrangements = (function () {
     }
 
     function labelLocks(names) {
+        labels = names;
         lockable(names).forEach(function (voice, index) {
             Panel.label(LOCKS[index], voice ? names[voice].slice(0, 13) : "-");
         });
@@ -66,8 +68,23 @@ var Arrangements = (function () {
         labelLocks(arrangement.names);
     }
 
-    function any() {
-        return remembered.length > 0;
+    // One that was made before the Set was opened is known by its name. The engine finds its voices.
+    function recognise(clip) {
+        var name = /^(.* - )?(\S+)( phrase)?(?: (\d+))?$/.exec(LiveSet.name(clip));
+        if (!name || !name[1] === !name[3] || !Menus.lists("transfer", name[2].toLowerCase()) ||
+                !LiveSet.number(clip, "is_midi_clip") || !LiveSet.selectedNotes(clip).length) {
+            return null;
+        }
+        var source = Source.read(clip);
+        Takes.countFrom(source, Panel.title(Menus.style("transfer")), Number(name[4] || 1));
+        return {
+            source: source,
+            passage: Music.played(source),
+            names: labels,
+            title: function (label) {
+                return (name[1] || "") + label + (name[3] || "");
+            }
+        };
     }
 
     function holding(clip) {
@@ -75,7 +92,7 @@ var Arrangements = (function () {
             return arrangement.clips.some(function (each) {
                 return each.clip === clip;
             });
-        })[0];
+        })[0] || (LiveSet.reachable(clip) && recognise(clip));
     }
 
     // A note that the user has added or moved joins the voice that was nearest at that time.
@@ -121,6 +138,9 @@ var Arrangements = (function () {
     }
 
     function passageNow(arrangement) {
+        if (!arrangement.clips) {
+            return arrangement.passage;
+        }
         var source = Object.create(arrangement.source);
         source.notes = Array.prototype.concat.apply([], arrangement.clips.map(notesOf));
         return Music.played(source);
@@ -153,7 +173,6 @@ var Arrangements = (function () {
     return {
         deliver: deliver,
         remember: remember,
-        any: any,
         holding: holding,
         locked: locked,
         passageNow: passageNow,

@@ -42,6 +42,10 @@ var Menus = (function () {
         return kinds[kind].inForce || kinds[kind].chosen || kinds[kind].usual;
     }
 
+    function lists(kind, name) {
+        return kinds[kind].styles.indexOf(name) >= 0;
+    }
+
     function label(text) {
         Panel.show("transfer", "fontsize", Math.min(LABEL_POINTS, Math.floor(LABEL_ROOM / text.length)));
         Panel.label("transfer", text);
@@ -164,6 +168,7 @@ var Menus = (function () {
 
     return {
         style: style,
+        lists: lists,
         hasDrums: hasDrums,
         recall: recall,
         choose: choose,

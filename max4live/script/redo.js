@@ -15,12 +15,12 @@ var Redo = (function () {
         var options = Music.describe(old.source, passage, Jobs.arranging());
         var label = Panel.title(options.style);
         var take = Takes.begin(old.source, label, old.again);
-        var tracks = old.names.map(function (name, voice) {
+        var tracks = (old.clips ? old.names : []).map(function (name, voice) {
             return { voice: voice, name: name, program: -1 };
         });
         options.role = undefined;
-        options.melody = "1";
-        options.key = old.key;
+        options.melody = old.clips ? "1" : undefined;
+        options.key = old.key || options.key;
         options.seed = take.number - 1;
         options.bars = bars || undefined;
         options.lock = voices.map(function (voice) {
@@ -48,11 +48,7 @@ var Redo = (function () {
     }
 
     function press() {
-        if (Arrangements.any()) {
-            Selection.withAnyClip(choose);
-        } else {
-            Takes.repeat();
-        }
+        Selection.withAnyClip(choose);
     }
 
     return { press: press };

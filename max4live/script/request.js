@@ -107,7 +107,7 @@ var Request = (function () {
                     next();
                 });
             }, function () {
-                if (options.summary && PROTOCOL.requests.summary) {
+                if (options.summary) {
                     Link.ask("summary", { id: id, ticket: ticket }, finish, finish); // the clip matters more
                 } else {
                     finish({});

@@ -39,6 +39,11 @@ var Takes = (function () {
         };
     }
 
+    function countFrom(source, label, number) {
+        var series = source.clip + " " + label;
+        counts[series] = Math.max(counts[series] || 0, number);
+    }
+
     // New tunes must not come round again when a Set is reopened. Storing a seed would put a step
     // in Live's history, and be copied with the track, so each load starts somewhere else.
     function newSeed() {
@@ -59,5 +64,11 @@ var Takes = (function () {
         return arrangement;
     }
 
-    return { begin: begin, newSeed: newSeed, repeat: repeat, latestArrangement: latestArrangement };
+    return {
+        begin: begin,
+        countFrom: countFrom,
+        newSeed: newSeed,
+        repeat: repeat,
+        latestArrangement: latestArrangement
+    };
 })();

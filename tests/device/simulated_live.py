@@ -131,7 +131,7 @@ class Device:
         return self.outcome()
 
     def outcome(self):
-        return re.split(r" (?:Tune|Key): ", self.text("status"))[0]
+        return re.split(r" (?:Tune:|Key:|The top line is new)", self.text("status"))[0]
 
     def press_key(self, button, momentary=False):
         """Press what is mapped to a button of the Map tab."""

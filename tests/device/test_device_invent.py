@@ -128,7 +128,9 @@ def test_classify_gives_the_engines_shares_and_changes_nothing(live, track, devi
     before = live.slots(track)
     status = device.press("Classify")
     rows = [(n["start_time"] * BEAT, n["duration"] * BEAT, n["pitch"], 100) for n in tune()]
-    shares = client.classify(Clip(make_notes(*zip(*rows, strict=True)), 16 * BEAT, loop=True))
+    shares = client.run(
+        "classify", Clip(make_notes(*zip(*rows, strict=True)), 16 * BEAT, loop=True)
+    )
     assert status.startswith(f"Ode is most like {next(iter(shares)).capitalize()} (")
     for name, percent in re.findall(r"(\w+) \((\d+) %\)", status):
         assert int(percent) == pytest.approx(100 * shares[name.lower()], abs=0.51)

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 from drawing import PICTURE, draw_ready_panel
+from simulated_live import A_MINOR
 
+from stylebridge.bridge.osc.client import Client
 from stylebridge.max4live.panel import MENUS
 
 LEARNED = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
@@ -158,3 +160,18 @@ def test_the_light_and_the_routing_steps(live, track, scripted):
 def test_the_drawing_in_the_docs_is_current(require):
     require("node")
     assert PICTURE.read_text() == draw_ready_panel(), "run: python tests/device/drawing.py"
+
+
+def test_harmony_is_set_in_the_sets_scale_and_set_again_on_reopening(open_live, start_engine):
+    engine, live = start_engine(), open_live(scale=A_MINOR)
+    track = live.addTrack("Piano")
+    device = live.add_device(track, engine.port)
+    device.operate("Harmony", "Hymn")
+    with Client(engine.port, patience=60) as client:
+        settings = client.ask("live/settings")
+        assert (settings["harmony"], settings["key"]) == ("hymn", "A minor")
+        client.ask("live/set", harmony="off")
+        live.add_device(track, engine.port)
+        assert client.ask("live/settings")["harmony"] == "off"
+        live.add_device(track, engine.port, saved=device.save())
+        assert client.ask("live/settings")["harmony"] == "hymn"

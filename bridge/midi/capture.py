@@ -158,10 +158,9 @@ class Capture(Processor):
             self._stopped = seconds
         if jump or status == midi.STOP:
             yield from self._silence(seconds)
+        early = self._listening
         if status == midi.START and _RELOCATION_SECONDS < seconds - self._stopped < inf:
             self.reset()
-        if status in (midi.START, midi.CONTINUE):
-            self._stopped = -inf
         # Listening goes on across a DAW's loop, but not across a jump within the bar.
         for phrase in (self._listening, self._waiting):
             if phrase and phrase.length:
@@ -169,6 +168,16 @@ class Capture(Processor):
                 phrase.origin += bars
                 if abs(jump - bars) > BEAT / 4:
                     self._listening = self._waiting = None
+        if status in (midi.START, midi.CONTINUE):
+            self._stopped = -inf
+            if early and not early.length and seconds - early.origin < _RELOCATION_SECONDS:
+                self._listen_by_the_clock(early, tick)
+
+    def _listen_by_the_clock(self, early: Phrase, tick: int) -> None:
+        """A DAW's first notes can come just ahead of its Start."""
+        phrase = self._listening = self._new_phrase(tick, True, early.part)
+        for key, place in early.down.items():
+            phrase.strike(key, tick, early.notes[place].velocity, early.notes[place].part)
 
     def _pulse(self, seconds: float) -> Iterator[Event]:
         self._expected = self._context.beats.next_tick

@@ -50,6 +50,12 @@ def test_listening_starts_at_the_first_notes_bar_and_loose_playing_comes_back_in
     assert struck(rig, 12, 20, channel=0) == tune_at(0.5)
 
 
+def test_a_first_note_just_ahead_of_start_is_kept():
+    rig = Rig(capture="bach", channels=1)
+    rig.perform([*keyed(TUNE, 0.5), (0.01, START), *pulses(32, start=0.01)])
+    assert struck(rig, 8.01, 16, channel=0) == tune_at(0.5)
+
+
 def test_bars_and_metre_are_the_users():
     rig = Rig(capture="bach", channels=1, bars=2, metre="3/4")
     rig.perform([(0, START), *keyed(TUNE[:6], 0.5), *pulses(12)])

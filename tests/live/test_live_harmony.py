@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from midi_rig import Rig, is_strike, keyed, pulses
+from midi_rig import Rig, engine, is_strike, keyed, pulses
 
 from stylebridge.bridge.bench.material import mixed_messages
+from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.models.live_harmony import HARMONY_STYLES
 from stylebridge.engine.models.live_harmony.model import HarmonyModel
 from stylebridge.engine.models.live_harmony.voicings import chord_of
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes
 from stylebridge.engine.music.key import Key
+from stylebridge.engine.options import Options
 
 ODE = [64, 64, 65, 67, 67, 65, 64, 62, 60, 60, 62, 64, 62, 60]
 START = [(0, [0xFA])]
@@ -202,3 +205,24 @@ def test_a_long_note_comes_to_rest_on_a_triad_in_root_position(length):
     chords(rig, ODE[:length])
     (last,) = chords(rig, [ODE[length]], step=3)
     assert {(pitch - last[-1]) % 12 for pitch in last} - {7} in ({0, 3}, {0, 4})
+
+
+def test_transfer_live_gives_the_notes_that_the_ports_would():
+    line = [*ODE[:6], 64, 65, 64, 62, *ODE[8:]]
+    lengths = np.array([2] * 6 + [1] * 4 + [2] * 5 + [8]) * BEAT // 2
+    onsets = lengths.cumsum() - lengths
+    clip = Clip(make_notes(onsets, lengths, line), lengths.sum())
+    notes = engine().run("transfer", clip, Options("bach", live=True, key="C")).notes
+    rig, scale = Rig(harmony="bach", key="C", channels=1), 0.5 / BEAT
+    spans = zip(line, lengths * scale, onsets * scale, strict=True)
+    rig.perform(START + pulses(17) + [m for pitch, *span in spans for m in keyed([pitch], *span)])
+    played = zip(rig.times, rig.out, strict=True)
+    heard = {(round((time - 100) / scale), m[1], m[0] & 15) for time, m in played if is_strike(m)}
+    assert heard == set(notes[["onset", "pitch", "voice"]].tolist())
+
+
+@pytest.mark.parametrize("options", [{"style": "pop"}, {"style": "bach", "chords": "C F"}])
+def test_transfer_live_refuses_what_it_cannot_do(options):
+    clip = Clip(make_notes(np.arange(4) * BEAT, BEAT, ODE[:4]), 4 * BEAT)
+    with pytest.raises(StylebridgeError, match=r"(?i)live"):
+        engine().run("transfer", clip, Options(live=True, **options))

@@ -1,6 +1,7 @@
 """Measures of an accompaniment against its tune and chords. Each gives one value a case."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from stylebridge.engine.models.comping.chart import BASS, CHORDS, LONG
 from stylebridge.engine.models.comping.colour import seventh_of, third_of
@@ -11,6 +12,24 @@ from stylebridge.engine.music.metre import Beats
 
 _A2 = 45
 _PUSH = BEAT * 3 // 5  # a chord struck this far ahead of a change anticipates it
+
+
+class Tally:
+    """Gathers the cases of each measure, by table."""
+
+    def __init__(self) -> None:
+        self._cases: dict[str, dict[str, list[float]]] = {}
+
+    def add(self, table: str, **measures: ArrayLike) -> None:
+        for name, cases in measures.items():
+            gathered = self._cases.setdefault(table, {}).setdefault(name.replace("_", " "), [])
+            gathered += np.asarray(cases, float).tolist()
+
+    def means(self) -> dict[str, dict[str, float]]:
+        return {
+            table: {name: float(np.mean(cases)) for name, cases in measures.items() if cases}
+            for table, measures in self._cases.items()
+        }
 
 
 def _during(notes: Notes, start: int, stop: int) -> Ints:
@@ -50,10 +69,11 @@ def guide_tones(notes: Notes, chords: Progression) -> list[bool]:
     return found
 
 
-def bass_on_beats(notes: Notes, chords: Progression, beats: Beats) -> Bools:
-    """Whether a bass note starts on each beat that has a chord."""
-    ticks = [t for onset, end, _ in chords for t in beats.onset if onset <= t < end]
-    return np.isin(ticks, notes["onset"][notes["voice"] == BASS])
+def bass_on_beats(notes: Notes, beats: Beats) -> Bools:
+    """From the bass's entry to the end of its last note: whether it strikes each beat."""
+    bass = notes[notes["voice"] == BASS]
+    ticks = beats.onset[(beats.onset >= bass["onset"].min()) & (beats.onset < ends(bass).max())]
+    return np.isin(ticks, bass["onset"])
 
 
 def bass_steps(notes: Notes) -> Bools:
@@ -89,16 +109,32 @@ def anticipations(notes: Notes, chords: Progression, beats: Beats) -> list[bool]
     ]
 
 
+def _by_bar(notes: Notes, beats: Beats) -> list[list[tuple[int, int]]]:
+    """Each bar's notes, as their place in eighths of a beat and their pitch."""
+    notes, lines = notes[time_order(notes)], beats.bar_lines
+    bars = np.split(notes, notes["onset"].searchsorted(lines[1:-1]))
+    return [
+        [(round(8 * (onset - line) / BEAT), pitch) for onset, _, pitch, _, _ in bar.tolist()]
+        for bar, line in zip(bars, lines.tolist(), strict=False)
+    ]
+
+
 def rhythm_repeats(notes: Notes, beats: Beats, bars: int) -> list[bool]:
     """Whether each bar's chords are struck just as they were so many bars before."""
-    onsets, lines = np.unique(notes["onset"][notes["voice"] == CHORDS]), beats.bar_lines
-    rhythms = [
-        (part - line).tolist()
-        for part, line in zip(
-            np.split(onsets, onsets.searchsorted(lines[1:-1])), lines, strict=False
-        )
-    ]
+    rhythms = [{at for at, _ in bar} for bar in _by_bar(notes[notes["voice"] == CHORDS], beats)]
     return [now == then for then, now in zip(rhythms, rhythms[bars:], strict=False) if now and then]
+
+
+def repeats_keep_notes(notes: Notes, melody: Notes, beats: Beats) -> list[bool]:
+    """For each bar whose tune, of three notes or more, came before: whether its accompaniment is
+    as it last was."""
+    last: dict[object, object] = {}
+    kept = []
+    for tune, under in zip(_by_bar(melody, beats), _by_bar(notes, beats), strict=True):
+        if len(tune) >= 3 and under:
+            kept += [last[tuple(tune)] == under] if tuple(tune) in last else []
+            last[tuple(tune)] = under
+    return kept
 
 
 def mud(notes: Notes) -> list[bool]:

@@ -16,7 +16,7 @@ every_seed = pytest.mark.parametrize("seed", range(4))
 def test_the_jazz_bass_walks(seed):
     sheet = sheet_of(CHANGES, 16)
     notes = play(sheet, "jazz", seed=seed)
-    assert measures.bass_on_beats(notes, sheet.chords, sheet.beats).all()
+    assert measures.bass_on_beats(notes, sheet.beats).all()
     assert measures.bass_steps(notes).mean() > 0.4
     assert np.abs(np.diff(notes["pitch"][notes["voice"] == 2])).max() <= 12
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stylebridge.engine.music.clip import BEAT, Clip, Ints, Metre, Notes, ends, make_notes
-from stylebridge.engine.music.harmony import SCALES, find_keys
 from stylebridge.engine.music.lines import legato
 from stylebridge.engine.music.metre import find_beats
+from stylebridge.engine.styles.format1.harmony import SCALES, find_keys
 
 MELODY, ACCOMPANIMENT, FERMATA = range(3)  # the voices of a piece's clip
 _EIGHTH = BEAT // 2

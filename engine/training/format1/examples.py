@@ -7,13 +7,13 @@ import numpy as np
 
 from stylebridge.engine.midi.file import Song
 from stylebridge.engine.music.clip import BEAT, Clip, Ints, Notes, ends, time_order
-from stylebridge.engine.music.harmony import find_chords, find_keys
 from stylebridge.engine.music.lines import legato, split_parts
 from stylebridge.engine.music.metre import find_beats
 from stylebridge.engine.music.register import folded, octaves_into
 from stylebridge.engine.styles.format1.cadences import find_cadences, mark_cadences
 from stylebridge.engine.styles.format1.features import Content, describe
 from stylebridge.engine.styles.format1.grid import Grid, lay_grid
+from stylebridge.engine.styles.format1.harmony import find_chords, find_keys
 from stylebridge.engine.styles.format1.voicings import (
     IS_STRUCK,
     PITCH,

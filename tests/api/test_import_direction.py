@@ -18,7 +18,7 @@ LAYERS = (
 )
 MAY_IMPORT_TORCH = re.compile(
     r"engine\.(training|evaluation)\..*|.*\.(\w+_)?networks?(\.\w+)?"
-    r"|engine\.models\.(export|quantise|vae\.(cell|stages))"
+    r"|engine\.models\.(export|quantise|arranger\.layers|vae\.(cell|stages))"
     r"|bridge\.bench\.baseline"  # times the paper's network
 )
 

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from stylebridge.bridge.cli import main, models
 from stylebridge.bridge.cli.tables import show
 from stylebridge.engine.jobs import Engine
+from stylebridge.engine.styles.builtin import PHRASE_STYLES
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -163,7 +164,7 @@ def test_a_fault_is_one_line(monkeypatch):
 
 def test_styles_are_listed_by_job_here_and_by_a_running_engine(engine):
     listed = run("styles")
-    assert listed.splitlines()[0].split() == ["transfer:", "bach", "folk", "pop", "ragtime"]
+    assert listed.splitlines()[0].split() == ["transfer:", *PHRASE_STYLES]
     assert listed == run(f"styles --engine {engine.port}")
 
 

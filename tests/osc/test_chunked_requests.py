@@ -26,17 +26,20 @@ def test_everything_about_a_clip_reaches_the_arranger(client, local):
     metres = (Metre(3, 4), Metre(7, 8, 7 * BEAT), Metre(4, 4, 14 * BEAT))
     clip = replace(clip_of(8), metres=metres, key=Key(3, True), pickup=BEAT, loop=True, tempo=97.3)
     clip.notes["voice"] = clip.notes["pitch"] < 66
-    take = Options("bach:0.7,pop:0.3", 0.7, 12345, "melody")
-    remote, here = client.transfer(clip, take), local.transfer(clip, take)
+    options = Options("bach:0.7,pop:0.3", 0.7, 12345, "melody")
+    remote, here = (
+        client.run_on_part("transfer", clip, options),
+        local.run_on_part("transfer", clip, options),
+    )
     assert remote.notes.tolist() == here.notes.tolist()
-    assert (remote.length, remote.voice_names) == (here.length, here.voice_names)
+    assert (remote.length, remote.tracks) == (here.length, here.tracks)
 
 
 def test_triplets_at_bar_500_come_back_exact(client):
     notes = make_notes(
         499 * 4 * BEAT + np.arange(12) * BEAT // 3, BEAT // 3, 72 + np.arange(12) % 3
     )
-    result = client.transfer(Clip(notes, 500 * 4 * BEAT), Options("folk")).notes
+    result = client.run_on_part("transfer", Clip(notes, 500 * 4 * BEAT), Options("folk")).notes
     assert sorted(result["onset"][result["voice"] == 0]) == notes["onset"].tolist()
 
 
@@ -78,9 +81,9 @@ def test_run_can_bring_the_first_chunks_with_it(peer):
 
 def test_the_client_leaves_no_ticket_open(client):
     before = client.ask("status")["requests"]
-    client.dynamics(clip_of(1), "jazz")
+    client.run("dynamics", clip_of(1), Options("jazz"))
     with pytest.raises(StylebridgeError, match="polka"):
-        client.dynamics(clip_of(1), "polka")
+        client.run("dynamics", clip_of(1), Options("polka"))
     assert client.ask("status")["requests"] <= before
 
 

@@ -59,6 +59,9 @@ def test_all_that_a_job_can_hear_survives_the_wire():
         lambda **engine: sb.transfer(BAND, "pop", melody=1, keep="pad", amount=0.6, **engine),
         lambda **engine: sb.dynamics(BAND, "jazz", keep=["Riff", 3], **engine),
         lambda **engine: sb.dynamics(BAND, "drums", **engine),
+        lambda **engine: sb.perform(BAND, "jazz", keep="Riff", **engine),
+        lambda **engine: sb.perform(sb.generate("pop"), "classical", rubato=True, **engine),
+        lambda **engine: sb.transfer(sb.generate("bach"), "bach", lock="bass", seed=1, **engine),
         lambda **engine: sb.vary(BAND, melody="sång ♪", **engine),
         lambda **engine: sb.morph(sb.generate("pop"), BAND, steps=1, **engine)[0],
     ],
@@ -122,5 +125,6 @@ def test_doubles_booleans_and_an_early_start_are_read_as_meant(peer):
     assert peer.receive() == peer.ask("transfer", 1, 0, "bach", "loop", 1, "seed", 2, *TUNE)
 
 
-def test_generate_gives_the_length_that_is_asked_for_or_refuses(peer):
-    assert peer.ask("generate", 1, 0, "bach", "length", 0.3)[2] == "bad_value"
+def test_generate_refuses_a_length_that_it_would_not_give(peer):
+    assert "16 beats, not 32" in peer.ask("generate", 1, 0, "bach", "length", 32)[3]
+    assert peer.ask("generate", 1, 0, "bach", "length", 16)[0] == "arrangement"

@@ -1,5 +1,6 @@
-"""generate, vary, morph, classify and the choice of model: in one message, in chunks and here."""
+"""Each job and its options: in one message, in chunks and in this process."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -23,11 +24,11 @@ TARGET = replace(tune(np.random.default_rng(1), 3), metres=(Metre(3, 4),), picku
 STYLE = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
 
 
-def in_one_message(peer, job, take):
+def in_one_message(peer, job, options):
     """The rows of all the replies, each of which the peer holds to the limits of a datagram."""
-    message, given = protocol.REQUESTS[job], write_request(CLIP, take)[0]
+    message, given = protocol.REQUESTS[job], write_request(CLIP, options)[0]
     given |= {name: given[name] / BEAT for name in given if name.endswith(("length", "pickup"))}
-    sides = [(CLIP, 0), (take.target, 1)] if job == "morph" else [(CLIP, 0)]
+    sides = [(CLIP, 0), (options.target, 1)] if job == "morph" else [(CLIP, 0)]
     notes = [
         [*note[:4], side][: len(message.row)]
         for clip, side in sides
@@ -42,33 +43,46 @@ def in_one_message(peer, job, take):
 
 
 @pytest.mark.parametrize(
-    ("job", "take"),
+    ("job", "options"),
     [
         ("generate", Options("bach", seed=3, temperature=1.1)),
         ("vary", Options("", 0.6, 4, temperature=0.3)),
         ("morph", Options("", 0.6, 5, target=TARGET)),
+        ("transfer", Options("jazz", chords="D Bm | Em7 A7", density=0.8, swing=0.5)),
+        ("transfer", Options("hymn", bars="2-3", no_melody=True)),
+        ("transfer", Options("quartet", live=True)),
+        ("perform", Options("jazz", 0.8, swing=0.7, pedal_as_lengths=True)),
         ("transfer", Options("folk", seed=6, model="vae", temperature=1.2)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_new_clip_is_the_same_by_every_route(peer, client, local, job, take):
-    here, chunked = local.make(job, CLIP, take), client.make(job, CLIP, take)
+def test_a_new_clip_is_the_same_by_every_route(peer, client, local, job, options):
+    here, chunked = local.run_on_part(job, CLIP, options), client.run_on_part(job, CLIP, options)
     assert here.notes.tolist() != CLIP.notes.tolist()
     assert chunked.notes.tolist() == here.notes.tolist()
-    assert (chunked.length, chunked.voice_names) == (here.length, here.voice_names)
-    assert in_one_message(peer, job, take) == pytest.approx(note_rows_in_beats(here.notes))
+    assert (chunked.length, chunked.tracks) == (here.length, here.tracks)
+    assert in_one_message(peer, job, options) == pytest.approx(note_rows_in_beats(here.notes))
 
 
 def test_the_shares_are_the_same_by_every_route(peer, client, local):
-    here, rows = local.classify(CLIP), in_one_message(peer, "classify", Options(""))
-    assert list(client.classify(CLIP).items()) == list(here.items())
+    here, rows = local.run("classify", CLIP), in_one_message(peer, "classify", Options(""))
+    assert list(client.run("classify", CLIP).items()) == list(here.items())
     assert (rows[::2], rows[1::2]) == (list(here), pytest.approx(list(here.values())))
 
 
+def test_an_analysis_is_the_same_by_every_route(peer, client, local):
+    here = local.run("analyse", CLIP)
+    assert here["key"] == "D major"
+    assert client.run("analyse", CLIP) == here
+    assert json.loads("".join(in_one_message(peer, "analyse", Options()))) == here
+
+
 def test_the_model_of_dynamics_is_the_same_by_every_route(peer, client, local):
-    here = local.dynamics(CLIP, "jazz", model="g2").tolist()
-    assert here != local.dynamics(CLIP, "jazz").tolist()
-    assert client.dynamics(CLIP, "jazz", model="g2").tolist() == here
+    def velocities(engine, model):
+        return engine.run("dynamics", CLIP, Options("jazz", model=model)).notes["velocity"].tolist()
+
+    here = velocities(local, "g2")
+    assert velocities(client, "g2") == here != velocities(local, "auto")
     assert in_one_message(peer, "dynamics", Options("jazz", model="g2")) == here
 
 
@@ -106,7 +120,7 @@ def test_a_bad_one_names_its_cause(peer, request_, code, named):
 
 def test_a_chunked_morph_needs_a_target(client):
     with pytest.raises(StylebridgeError, match="morph into"):
-        client.make("morph", CLIP, Options("", 0.5))
+        client.run_on_part("morph", CLIP, Options("", 0.5))
 
 
 def test_replies_fit_a_datagram_with_hundreds_of_learned_styles(home, start_engine):

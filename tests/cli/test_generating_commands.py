@@ -3,8 +3,10 @@ from pathlib import Path
 
 import mido
 import pytest
+from click.testing import CliRunner
 from test_commands import EXAMPLES, files, run, tune, written  # noqa: F401
 
+from stylebridge.bridge.cli import jobs, main
 from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.music.clip import BEAT, Metre
 from stylebridge.engine.music.tracks import drum_part
@@ -45,6 +47,34 @@ def test_morph_keeps_the_drums_of_its_source():
     file.save("tune.mid")
     step = written(f"morph tune.mid '{ODE}' --steps 1 -o steps")
     assert drum_part(read_clip(step)).notes["pitch"].tolist() == [36]
+
+
+def test_transfer_gives_takes_a_seed_apart_and_says_once_what_it_heard():
+    result = CliRunner().invoke(main, f"transfer '{ODE}' --to hymn -n 2 --seed 4 -o takes")
+    assert result.stdout.split() == [str(Path(f"takes/ode-to-joy-{seed}.mid")) for seed in (4, 5)]
+    [line] = result.stderr.splitlines()
+    assert "track 1 (Ode to Joy)" in line
+    assert "D major" in line
+
+
+def test_a_new_top_line_is_never_silent():
+    assert "top line is new" in run("transfer tune.mid --to pop --new-melody -o new.mid")
+
+
+def test_analyse_prints_lines_or_json():
+    assert "D major" in run(f"analyse '{ODE}'")
+    assert json.loads(run("analyse tune.mid --json --key Dm"))["tune.mid"]["key"] == "D minor"
+
+
+def test_play_hears_each_result_and_needs_no_file(monkeypatch):
+    heard = []
+    monkeypatch.setattr(jobs, "play_clip", lambda clip, **port: heard.append((clip, port)))
+    assert "--play" in run("generate --style bossa", status=2)
+    run("generate --style bossa -n 2 --play --midi-out Synth")
+    assert files() == ["tune.mid"]
+    run("generate --style bossa --play -o one.mid")
+    assert [port["midi_out"] for _, port in heard] == ["Synth", "Synth", None]
+    assert heard[0][0].notes.tolist() == read_clip(Path("one.mid")).notes.tolist()
 
 
 def test_classify_names_a_chorale():

@@ -46,7 +46,7 @@ def analyse(registry: Registry, clip: Clip, options: Options) -> Report:
     beats, keys, melody = source.beats, source.keys, source.parts.melody
     first_bar = int(beats.onset[0] >= 0)
     closing = registry.model(_phrase_finder).find(melody, beats, keys, clip.fermatas)
-    changes = np.flatnonzero(np.diff(keys, prepend=-1)) if np.ptp(keys) else []
+    changes = np.flatnonzero(np.diff(keys, prepend=-1) * np.ptp(keys))
     return report | {
         "tune": source.parts.description,
         "tune_tracks": _commonest_first(np.array(numbers)[melody["voice"]]),

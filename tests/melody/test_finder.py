@@ -116,6 +116,28 @@ def test_the_words_outweigh_a_lead_synth(early):
     assert found.description == "track 2, which the words follow"
 
 
+def test_the_words_follow_verse_and_chorus_on_different_tracks():
+    verse, chorus = later(tune(-12), 1), later(tune(), 5)
+    backing = [later(repeated(part, 2, 4 * BAR), 1) for part in (arpeggio(12), bass())]
+    sung = np.concatenate([verse, chorus])
+    words = [Text(int(onset), "la", 0) for onset in sung["onset"]]
+    assert same(find(band(*backing, chorus, verse).with_texts(words=words)).melody, sung)
+
+
+@pytest.mark.parametrize(
+    "tracks",
+    [
+        named("Voice", "", "", ""),  # a choir's chords
+        named(*["Unchained Melody"] * 4),  # the channels of one track
+        (Track(), Track("Lead", program=29), Track(), Track()),  # a guitarist
+    ],
+)
+def test_a_name_that_only_sounds_like_the_tune_s(tracks):
+    found = find(band(pad(12), arpeggio(12), tune(), bass(), tracks=tracks))
+    assert same(found.melody, tune())
+    assert "name" not in found.description
+
+
 def test_chord_symbols_among_the_words_point_to_no_part():
     words = [Text(beat * BEAT, "Am7", 0) for beat in range(16)]
     assert same(find(band(bass(), tune(), pad()).with_texts(words=words)).melody, tune())

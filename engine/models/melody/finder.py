@@ -254,4 +254,4 @@ def _describe(clip: Clip, line: Notes, kind: str, reason: str = "") -> str:
     main, *others = dict.fromkeys(track_label(clip, voice) for voice in voices.tolist())
     text = f"{kind} of track {main}" if kind else f"track {main}"
     text += f", {reason}" if reason else ""
-    return text + (f", and in places track {' and '.join(others)}" if others else "")
+    return text + (f", and in places track {' or '.join(others)}" if others else "")

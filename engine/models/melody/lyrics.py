@@ -14,6 +14,7 @@ _REACH = BEAT // 3  # a syllable this far from a note is not sung to it
 # Karaoke files often show every syllable a little before it is due. Likeliest first.
 _LEADS = np.array([0, 1, -1, 2, -2, 3, 4, 6, 8]) * (BEAT // 8)
 _FEWEST = 4
+_LEAST_SHARE = 0.4  # of the syllables; a part that has fewer fits that much less
 _SPARSEST = 1.5  # syllables a bar. Whole lines of text would follow a pad as well as the tune
 _CHORD = re.compile(r"[A-G][#b]?(m|M|maj|min|dim|aug|sus|add|[-+#b()\d])*(/[A-G][#b]?)?")
 
@@ -28,9 +29,12 @@ def syllable_onsets(words: Sequence[Text]) -> Ints:
 
 
 def syllable_fit(syllables: Ints, parts: Sequence[Ints], beats: Beats) -> Floats:
-    """For each part's onsets, from 0 to 1: whether it has a note to each syllable, and no more."""
-    worded = np.unique(bars_of(syllables, beats))
-    if len(syllables) < _SPARSEST * len(worded):
+    """For each part's onsets, from 0 to 1: whether it has a note to each syllable, and no more.
+
+    A part is judged where it plays, since verse and chorus may be sung on different tracks.
+    """
+    said = np.bincount(bars_of(syllables, beats), minlength=beats.bar[-1] + 1)
+    if len(syllables) < _SPARSEST * np.count_nonzero(said):
         return np.zeros(len(parts))
     due = syllables + _LEADS[:, None]
     fits = []
@@ -40,8 +44,9 @@ def syllable_fit(syllables: Ints, parts: Sequence[Ints], beats: Beats) -> Floats
         closeness = np.maximum(1 - (abs(onsets[nearest] - due) / _REACH) ** 2, 0)
         # A note has one syllable: of two that share it, the second is not counted.
         closeness[:, 1:] *= (np.diff(nearest) > 0) | (closeness[:, :-1] == 0)
-        notes = np.isin(bars_of(onsets, beats), worded).sum()
-        fits.append(2 * closeness.sum(1) / (len(syllables) + max(notes, len(syllables) // 2)))
+        struck = np.bincount(bars_of(onsets, beats), minlength=len(said))
+        both = (struck + said)[(struck > 0) & (said > 0)].sum()
+        fits.append(np.minimum(2 * closeness.sum(1) / max(both, _LEAST_SHARE * 2 * said.sum()), 1))
     by_lead = np.array(fits).T
     return by_lead[(by_lead.max(1) - 0.01 * np.arange(len(_LEADS))).argmax()]
 

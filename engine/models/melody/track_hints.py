@@ -69,6 +69,7 @@ _PROGRAM_LOGITS[[11, 21, 22, 23, 26, 40, 53, 54, 56, 57, 59, 85, 110, 111]] = 1.
 _PROGRAM_LOGITS[64:83] = 1.5  # reeds, pipes and plain synth leads
 _PROGRAM_LOGITS[[28, 44, 45, 46, 48, 49, 50, 51, 67, 70]] = -1.0
 _PROGRAM_LOGITS[88:104] = -1.0  # pads and effects
+GUITAR_PROGRAMS = range(24, 32)
 BASS_PROGRAMS = (*range(32, 40), 43)
 _PROGRAM_LOGITS[[*BASS_PROGRAMS, 47, 55, *range(115, 128)]] = -4.0
 _KARAOKE_CHANNEL = 3  # from 0: where General MIDI song files keep the sung line

@@ -10,7 +10,7 @@ from stylebridge.engine.models.melody.note_features import (
     MELODY,
     note_features,
 )
-from stylebridge.engine.music.clip import BEAT, Notes, time_order
+from stylebridge.engine.music.clip import BEAT, Floats, Ints, Notes, time_order
 from stylebridge.engine.music.lines import bottom_line, legato
 from stylebridge.engine.music.metre import Beats
 from stylebridge.engine.training.loop import DEVICE
@@ -43,7 +43,7 @@ def note_loss(network: nn.Module, batch: list[Tensor]) -> Tensor:
 def note_batch(pieces: Pieces, random: np.random.Generator) -> list[Tensor]:
     """The network's inputs, then labels. Excerpts have one number of notes, so none is padded."""
     count = int(2 ** random.triangular(3.6, 6.6, 7.8))
-    rows = []
+    rows: list[tuple[Floats, Ints, Ints, Ints]] = []
     while len(rows) < min(_BATCH_NOTES // count, 32):
         notes, beats = _excerpt(pieces.draw(random), count, random)
         if len(notes) >= count:

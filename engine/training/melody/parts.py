@@ -40,7 +40,8 @@ def bury(piece: Piece, band: Band, random: np.random.Generator) -> Arrangement:
     for _ in range(pick(random, *[0] * 12, 1, 1, 2)):
         under = articulated(band.harmonised_melody(), random)
         melody = np.concatenate([melody, sections.some(under, pick(random, 0.5, 1))])
-    tunes, doublings, seconds, backing = [melody[time_order(melody)]], [], [], []
+    tunes = [melody[time_order(melody)]]
+    doublings, seconds, backing = list[Notes](), list[Notes](), list[Notes]()
     if has_own := len(piece.accompaniment) and random.random() < 0.65:
         own = band.within(piece.accompaniment)
         if piece.style in ("pop", "romantic") and random.random() < 0.4:

@@ -31,6 +31,8 @@ _TRAINERS = {
 }
 _EVALUATORS = {  # the module, and the weights without which the job is left out of the default
     "transfer": ("stylebridge.engine.evaluation.transfer", "plan-read.onnx"),
+    "harmony": ("stylebridge.engine.evaluation.harmony", "plan-read.onnx"),
+    "comping": ("stylebridge.engine.evaluation.comping", "plan-read.onnx"),
     "melody": ("stylebridge.engine.evaluation.melody", "melody.onnx"),
     "live-harmony": ("stylebridge.engine.evaluation.live_harmony", "live-harmony.npz"),
     "dynamics": ("stylebridge.engine.evaluation.dynamics", "touch.onnx"),

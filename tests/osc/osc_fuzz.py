@@ -15,11 +15,18 @@ from stylebridge.bridge.osc.packets import decode
 from stylebridge.bridge.osc.server import Server
 
 WORDS = {
-    "style": ["bach", "pop", "folk", "ragtime", "jazz", "drums", "bach:0.5,pop:0.5"],
+    "style": ["bach", "pop", "folk", "ragtime", "jazz", "drums", "bach:0.5,pop:0.5", "quartet"],
     "model": ["auto", "auto", "vae", "g2"],
     "metre": ["4/4", "3/4", "6/8", "7/8", "1/64", "255/1", "5/16", "1/4"],
-    "key": ["auto", "Eb", "F#m"],
+    "key": ["auto", "Eb", "F#m", "D dorian"],
+    "chords": ["C", "Dm7 | N.C.", "H7"],
+    "bars": ["1", "1-2", "9"],
+    "lock": ["bass", "2"],
+    "capture": ["off", "pop"],
+    **dict.fromkeys(("melody", "keep"), ("1", "2", "Lead")),
+    **dict.fromkeys(("name", "text"), ("Lead", "fermata", "", "♪" * 200)),
 }
+RARE = ("drums", "live", "melody", "keep", "chords", "bars", "lock", "target_from")  # often refused
 ODD = [
     "",
     "\x1b[2J",
@@ -79,6 +86,8 @@ class Fuzzer:
         choice = self.random.choice
         if field.kind == "s":
             return choice(field.choices or WORDS[field.name.removeprefix("target_")])
+        if field.name == "voice":
+            return choice([0, 0, 0, 1, 2, field.high])
         if field.name == "protocol":
             return 1
         if field.name == "denominator":
@@ -95,7 +104,7 @@ class Fuzzer:
         message, random = protocol.REQUESTS[name], self.random
         found = [given[f.name] if f.name in given else self.value(f) for f in message.fields[2:]]
         for option in message.options:
-            if random.random() < (0.05 if option.name == "drums" else 0.25):
+            if random.random() < (0.03 if option.name in RARE else 0.15):
                 found += [option.name, self.value(option)]
         found += [self.value(field) for field in message.row * random.choice([0, 1, 1, 2, 5, 20])]
         if found and random.random() < 0.1:
@@ -114,10 +123,11 @@ class Fuzzer:
     def chunked(self):
         """A whole request, with steps repeated, left out and out of turn."""
         self.id += 1
-        count = self.random.randrange(4)
+        count = self.random.randrange(5)
         last, opened = self.ask("open", chunks=count)
-        kinds = self.random.choices(["notes", "target", "metres"], [3, 1, 1], k=count)
-        steps = [*zip(kinds, range(count), strict=True), ("run", 0), ("fetch", 0)]
+        kinds = ["notes", *self.random.choices(list(protocol.TABLES), k=4)][:count]
+        steps = [*zip(kinds, range(count), strict=True), ("run", 0)]
+        steps += [("summary", 0), ("details", 0), ("fetch", 0)]
         for _ in range(self.random.randrange(3)):
             stray = self.random.choice(["notes", "run", "fetch", "close"]), self.random.randrange(4)
             steps.insert(self.random.randrange(len(steps) + 1), stray)

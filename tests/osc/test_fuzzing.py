@@ -61,8 +61,10 @@ def test_close_takes_the_tickets_of_a_repeated_open_with_it(peer):
 
 
 def test_repeats_of_a_slow_short_request_are_one_job(local, monkeypatch):
-    gate, jobs, play = threading.Event(), [], local.dynamics
-    monkeypatch.setattr(local, "dynamics", lambda *job: (jobs.append(gate.wait()), play(*job))[1])
+    gate, jobs, play = threading.Event(), [], local.run_on_part
+    monkeypatch.setattr(
+        local, "run_on_part", lambda *job: (jobs.append(gate.wait()), play(*job))[1]
+    )
     wire = Wire(local)
     for _ in range(2 * protocol.MAX_OPEN_PER_CLIENT):
         wire.send(build_msg("/stylebridge/dynamics", [1, 0, "jazz", *TUNE]).dgram)

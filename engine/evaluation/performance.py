@@ -10,10 +10,10 @@ from stylebridge.engine.models.performance.clip import ClipTouch
 from stylebridge.engine.models.performance.drums.clip import DRUM_MODEL, DrumTouch
 from stylebridge.engine.models.performance.drums.features import SIXTEENTH
 from stylebridge.engine.models.performance.drums.styles import DRUMS
-from stylebridge.engine.models.performance.heads import ONSET_UNIT, Head
+from stylebridge.engine.models.performance.heads import Head
 from stylebridge.engine.models.performance.perform import perform
 from stylebridge.engine.models.performance.swing import STRAIGHT, swing
-from stylebridge.engine.models.performance.timing import ticks_per_second
+from stylebridge.engine.models.performance.timing import predicted_offsets, ticks_per_second
 from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, Metre, Notes
 from stylebridge.engine.music.metre import find_beats
 from stylebridge.engine.music.pedal import pedal_spans
@@ -98,7 +98,7 @@ def drum_figures(touch: DrumTouch, corpus: Path, split: str) -> dict[str, _Figur
             ours = perform(_flat(drawn), Options(style), touch, touch)
             _compare(pairs, drawn, ours.notes, real)
             late = (real["onset"] - drawn.notes["onset"]) / ticks_per_second(drawn)
-            said = touch.predict(drawn, style).by_note(Head.ONSET) * ONSET_UNIT
+            said = predicted_offsets(touch.predict(drawn, style, timed=True), drawn)
             errors.append([np.abs(late - said).mean(), np.abs(late).mean()])
         del pairs["Length"]
         error, grid = np.mean(errors, 0)

@@ -10,7 +10,7 @@ from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation.drums import evaluate
 from stylebridge.engine.midi.file import clip_file
 from stylebridge.engine.models.performance.drums.clip import DrumTouch
-from stylebridge.engine.models.performance.drums.features import Pattern
+from stylebridge.engine.models.performance.drums.features import DrumFeatures
 from stylebridge.engine.models.performance.drums.live_features import LiveDrumFeatures
 from stylebridge.engine.models.performance.network import LiveNetwork, PerformanceNetwork
 from stylebridge.engine.models.performance.numpy_lstm import LiveWeights, NumpyLstm
@@ -56,14 +56,14 @@ def test_a_style_with_no_grooves_is_refused(corpus, style):
 
 @pytest.mark.parametrize("style", [0, 3])
 def test_the_shipped_clip_export_agrees_with_torch(style):
-    pattern = Pattern(draw(FUNK))
+    features = DrumFeatures(draw(FUNK))
     network, styles = training.load_network(PerformanceNetwork, SHIPPED / "drums.safetensors")
     touch = DrumTouch(SHIPPED)
     assert tuple(styles) == touch.styles
     # The export's LSTM weights are integers. This much is under two steps of velocity.
-    expected = predict(network, pattern.rows(0, len(pattern)), style)
-    exported = touch.predict(draw(FUNK), styles[style]).rows
-    np.testing.assert_allclose(exported[:, :1], expected[:, :1], atol=0.05)
+    expected = predict(network, features.rows(0, len(features)), style)
+    exported = touch.predict(draw(FUNK), styles[style], timed=True).rows
+    np.testing.assert_allclose(exported[:, :2], expected[:, :2], atol=0.05)
 
 
 @pytest.mark.parametrize("style", [0, 3])

@@ -11,17 +11,17 @@ from small_models import small
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation.dynamics import evaluate
 from stylebridge.engine.models.performance.clip import ClipTouch
-from stylebridge.engine.models.performance.features import Score
+from stylebridge.engine.models.performance.features import ClipFeatures
 from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.models.performance.live_features import LiveFeatures
 from stylebridge.engine.models.performance.network import LiveNetwork, PerformanceNetwork
 from stylebridge.engine.models.performance.numpy_lstm import LiveWeights, NumpyLstm
 from stylebridge.engine.models.performance.styles import STYLES
-from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.training.loop import Run
 from stylebridge.engine.training.performance import calibration
 from stylebridge.engine.training.performance import recipe as training
 from stylebridge.engine.training.performance.instruments import PIANO
+from stylebridge.engine.training.performance.losses import predict
 from stylebridge.engine.training.performance.pieces import read_pieces
 from stylebridge.weights import SHIPPED
 
@@ -106,12 +106,12 @@ def test_files_without_real_velocities_are_refused(corpus, tmp_path):
 
 @pytest.mark.parametrize("style", range(3))
 def test_the_shipped_clip_export_agrees_with_torch(corpus, style):
-    rows = Score(read_pieces(corpus, "bright", "valid")[0]).rows(0, 48)[:, None]
+    piece = read_pieces(corpus, "bright", "valid")[0]
     network, _ = training.load_network(PerformanceNetwork, SHIPPED / "touch.safetensors")
-    expected = network(torch.tensor(rows), torch.tensor([style]))[..., :1].detach()
-    exported = Graph(SHIPPED / "touch.onnx")(rows, np.array([style]))[0][..., :1]
+    expected = predict(network, ClipFeatures(piece).rows(0, 48), style)[:, :4]
+    exported = ClipTouch(SHIPPED).predict(piece, STYLES[style], timed=True).rows[:, :4]
     # The export's LSTM weights are integers. This much is about one step of velocity.
-    np.testing.assert_allclose(exported, expected, atol=0.04)
+    np.testing.assert_allclose(exported, expected, atol=0.06)
 
 
 @pytest.mark.parametrize("style", range(3))

@@ -1,19 +1,21 @@
 """Runs a model that sees a whole clip, and turns its loudness into velocities."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from stylebridge.engine.models.performance.features import Score
-from stylebridge.engine.models.performance.heads import VOICES, Head
+from stylebridge.engine.models.performance.features import ClipFeatures
+from stylebridge.engine.models.performance.heads import Head
 from stylebridge.engine.models.performance.shaping import clip_deviations, clip_velocities
 from stylebridge.engine.models.performance.styles import style_number
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Clip, Floats, Ints, check_amount
 
 CLIP_MODEL = "touch"
+TIMING_SUFFIX = "-timing"  # the other heads have a graph of their own: velocities need not wait
 _PASSAGE, _OVERLAP = 2048, 256  # notes; long clips are read in passages so that memory stays small
 
 
@@ -45,13 +47,19 @@ class Prediction:
 class ClipTouch:
     """The whole-clip piano model. Several threads may use one at once."""
 
-    drums = False
+    name, drums = CLIP_MODEL, False
 
     def __init__(self, model: Path | Graph) -> None:
         """`model` is a folder of weights, or a learned style's graph."""
-        self._graph = model if isinstance(model, Graph) else Graph(model / f"{CLIP_MODEL}.onnx")
+        self._graph = model if isinstance(model, Graph) else Graph(model / f"{self.name}.onnx")
+        self._folder = None if isinstance(model, Graph) else model
         self.metadata = self._graph.metadata
         self.styles: tuple[str, ...] = tuple(self.metadata["styles"])
+
+    @cached_property
+    def timing(self) -> Graph | None:
+        """A learned style has none."""
+        return self._folder and Graph(self._folder / f"{self.name}{TIMING_SUFFIX}.onnx")
 
     def velocities(self, clip: Clip, style: str, amount: float = 1.0) -> Ints:
         """A velocity for each note, in the clip's order."""
@@ -65,14 +73,19 @@ class ClipTouch:
         check_amount(amount)
         clip.check(drums=self.drums)
 
-    def predict(self, clip: Clip, style: str) -> Prediction:
+    def predict(self, clip: Clip, style: str, timed: bool = False) -> Prediction:
+        """Loudness alone, or if `timed` every head."""
         features, number = self._features(clip), style_number(style, self.styles)
         passages = []
         for start in range(0, len(features), _PASSAGE):
             lead_in = min(start, _OVERLAP)
             rows = features.rows(start - lead_in, start + _PASSAGE + _OVERLAP)
-            output = self._graph(rows[:, None], np.array([number], np.int64))[0]
-            passages.append(output[lead_in : lead_in + _PASSAGE, 0, :-VOICES])
+            inputs = rows[:, None], np.array([number], np.int64)
+            touch, *encoding = self._graph(*inputs)
+            output = touch[..., :1]
+            if timed and self.timing:
+                output = np.concatenate([output, *self.timing(*inputs, *encoding)], -1)
+            passages.append(output[lead_in : lead_in + _PASSAGE, 0])
         return Prediction(features, number, np.concatenate(passages, dtype=float))
 
     def shape(self, prediction: Prediction, written: Ints, amount: float) -> Ints:
@@ -84,7 +97,7 @@ class ClipTouch:
         return clip_velocities(written, amount * deviations[features.row_of_note])
 
     def _features(self, clip: Clip) -> Features:
-        return Score(clip)
+        return ClipFeatures(clip)
 
     def _loudness(self, prediction: Prediction) -> Floats:
         return prediction.rows[:, Head.LOUDNESS]

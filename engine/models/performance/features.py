@@ -32,7 +32,7 @@ def quantised(notes: Notes, grid: int = STEP) -> Notes:
     return notes
 
 
-class Score:
+class ClipFeatures:
     """A clip's distinct notes on the grid, in time order with chords from the bottom up.
 
     Velocities, voices and the order of the clip's notes leave no trace in it.

@@ -19,7 +19,6 @@ from stylebridge.engine.models.performance.numpy_lstm import LiveWeights, NumpyL
 from stylebridge.engine.models.performance.shaping import LiveShaper
 from stylebridge.engine.models.performance.styles import unknown_touch
 from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, check_amount, ends
-from stylebridge.engine.styles import store as _store
 
 LIVE_MODEL, LIVE_DRUM_MODEL = "live", "drums-live"
 Touch = tuple[LiveWeights, int]  # a model, and a style's row in its codebook
@@ -42,9 +41,7 @@ class LiveTouch:
     Each part that plays through them has a `Player` of its own.
     """
 
-    def __init__(
-        self, weights: Path, store: StyleStore | None = _store, learned: bool = True
-    ) -> None:
+    def __init__(self, weights: Path, store: StyleStore | None = None) -> None:
         piano, drums = (weights / f"{name}.npz" for name in (LIVE_MODEL, LIVE_DRUM_MODEL))
         # A folder that `train` wrote has only one of them.
         models = [LiveWeights(piano)] if piano.exists() or not drums.exists() else []
@@ -54,7 +51,7 @@ class LiveTouch:
             style: (model, row) for model in models for row, style in enumerate(model.styles)
         }
         self.built_in = tuple(self._built_in)
-        self._store = store if learned else None
+        self._store = store
         self._learned: dict[str, tuple[Hashable, Touch]] = {}
 
     @property

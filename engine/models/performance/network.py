@@ -54,9 +54,9 @@ class ClipNetwork(TouchNetwork):
         self.decide = nn.Linear(sizes.width, 1 + VOICES)
 
     def forward(self, rows: Tensor, style: Tensor) -> Tensor:
-        return self._encode(rows, style)[0]
+        return self.encode(rows, style)[0]
 
-    def _encode(self, rows: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(self, rows: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
         """The output, and the encoding of each note in its context."""
         read = relu(self.read(self._drop(rows, 1 / 3)))
         before, after, gain = self.codebook(style).to(read.dtype).chunk(3, -1)
@@ -86,12 +86,15 @@ class PerformanceNetwork(ClipNetwork):
         self.heads = nn.Linear(width, len(Head) - 1)
 
     def forward(self, rows: Tensor, style: Tensor) -> Tensor:
-        touch, encoding = self._encode(rows, style)
+        touch, encoding = self.encode(rows, style)
+        return torch.cat([touch[..., :1], self.timing(rows, style, encoding), touch[..., 1:]], -1)
+
+    def timing(self, rows: Tensor, style: Tensor, encoding: Tensor) -> Tensor:
+        """Every head but loudness."""
         before, after = self.head_codebook(style).to(encoding.dtype).chunk(2, -1)
         note = relu(self.head_input(torch.cat([self._drop(rows, 1 / 3), encoding], -1)) + before)
         context = self.head_lstm(self._drop(note, 1 / 2))[0]
-        hidden = relu(self.head_hidden(torch.cat([context, note], -1)) + after)
-        return torch.cat([touch[..., :1], self.heads(hidden), touch[..., 1:]], -1)
+        return self.heads(relu(self.head_hidden(torch.cat([context, note], -1)) + after))
 
 
 class LiveNetwork(TouchNetwork):

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.models.performance import timing
 from stylebridge.engine.models.performance.clip import ClipTouch, Prediction
-from stylebridge.engine.models.performance.heads import ONSET_UNIT, TEMPO_UNIT, Head
+from stylebridge.engine.models.performance.heads import TEMPO_UNIT, Head
 from stylebridge.engine.models.performance.pedal import is_melody, under_own_pedal, write_pedal
 from stylebridge.engine.models.performance.rubato import with_rubato
 from stylebridge.engine.models.performance.styles import SWUNG_STYLES
@@ -36,7 +35,7 @@ def perform(clip: Clip, options: Options, touch: ClipTouch, built_in: ClipTouch)
     inside = np.isin(clip.notes["voice"], np.unique(part.notes["voice"]))
     swung = _swung(clip, options, own_swing)
     written = replace(part, notes=swung.notes[inside])
-    prediction = model.predict(written, style)
+    prediction = model.predict(written, style, timed=True)
     loudness = prediction if model is touch else touch.predict(written, options.style)
 
     gains = np.array(model.metadata["gains"][prediction.style])
@@ -58,12 +57,8 @@ def _timing_style(
     touch: ClipTouch, built_in: ClipTouch, style: str
 ) -> tuple[str, ClipTouch, float | None]:
     """The style and model that time the notes, and the style's own swing."""
-    if "gains" in touch.metadata:
+    if touch.timing:
         return style, touch, None if style in SWUNG_STYLES else 0
-    if "gains" not in built_in.metadata or touch.drums:
-        raise StylebridgeError(
-            "bad_weights", "These weights give only velocities. Train them again, or use ours."
-        )
     learned = touch.metadata.get("performance", {})
     base = learned.get("base", _PLAIN_STYLE)
     return (
@@ -98,7 +93,7 @@ def _played(
 ) -> Clip:
     """`written` is `given` with its swing. The result has new onsets, lengths and pedal."""
     freedom = options.amount * timing.timing_freedom(given.notes["onset"])
-    offsets = timing.onset_offsets(prediction.by_note(Head.ONSET) * ONSET_UNIT, gains[Head.ONSET])
+    offsets = timing.onset_offsets(timing.predicted_offsets(prediction, written), gains[Head.ONSET])
     onsets = timing.moved_onsets(written, freedom * offsets, other_onsets)
     if written.drums:
         notes = timing.playable(written, onsets, onsets + written.notes["length"])

@@ -19,7 +19,7 @@ _VOICE_TICKS = 1 << 26  # voices are laid end to end, so that one time warp serv
 
 def jazz_swing(tempo: float) -> float:
     """The amount that jazz players use at this tempo. They even their eighths out when fast."""
-    return float(np.interp(tempo, (140, 260), (1.0, 0.8)))
+    return float(np.interp(tempo, (140, 260), (1.0, 0.9)))
 
 
 def swing(clip: Clip, amount: float | None = None, sixteenths: bool = False) -> Clip:

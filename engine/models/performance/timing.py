@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from stylebridge.engine.models.performance.clip import Prediction
+from stylebridge.engine.models.performance.heads import ONSET_UNIT, Head
 from stylebridge.engine.models.performance.shaping import LEAST_FREEDOM, local_mean
 from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, Notes, ends
 from stylebridge.engine.music.events import BEND, PROGRAM, is_kind
@@ -12,6 +14,7 @@ _GRIDS = BEAT // 16, BEAT // 12, BEAT // 10
 _ON_GRID = 2  # ticks, for files of a coarser resolution
 _PLAYED_FROM = 0.15, 0.6  # the share of nearby onsets that lie off every grid
 _FURTHEST_MEAN = 0.008  # seconds by which a whole clip may push or lay back
+_STACKED = 0.3 * BEAT  # two strokes come a third of this apart
 _LENGTH_LEVEL = 0.5  # of a pianist's mean shortening, much of which a hall would hide
 _LONGEST_OVERLAP = 0.12  # seconds past the written end
 _SHORTEST = 0.045  # seconds; a shorter note hardly speaks
@@ -28,6 +31,20 @@ def timing_freedom(onsets: Ints) -> Floats:
     off_grid = ((times[:, None] + _ON_GRID) % _GRIDS > 2 * _ON_GRID).all(1)
     played = local_mean(off_grid.astype(float), 16)
     return np.interp(played, _PLAYED_FROM, (1, LEAST_FREEDOM))[time_of_note]
+
+
+def predicted_offsets(prediction: Prediction, written: Clip) -> Floats:
+    """Each note's seconds after its written place, before any widening."""
+    seconds = prediction.by_note(Head.ONSET) * ONSET_UNIT
+    if not written.drums:
+        return seconds
+    # Quantising stacks the strokes of a flam or a drag on one place. They are played in turn.
+    notes = written.notes
+    places = (notes["voice"].astype(np.int64) * 128 + notes["pitch"]) << 32 | notes["onset"]
+    order = places.argsort(kind="stable")
+    first, stop = (places[order].searchsorted(places, side) for side in ("left", "right"))
+    share = (order.argsort() - first + 1) / (stop - first + 1) - 0.5
+    return seconds + share * _STACKED / ticks_per_second(written)
 
 
 def onset_offsets(seconds: Floats, gain: float) -> Floats:
@@ -74,7 +91,8 @@ def playable(part: Clip, onsets: Ints, releases: Ints) -> Notes:
     places = [(t.port, -1 - n if t.channel is None else t.channel) for n, t in tracks]
     numbers = {place: number for number, place in enumerate(places)}
     key = np.array([numbers[place] for place in places])[voice] * 128 + notes["pitch"]
-    strikes, strike = np.unique(key << 32 | notes["onset"], return_inverse=True)
+    struck_at = onsets if part.drums else notes["onset"]  # a pianist's unison is one stroke
+    strikes, strike = np.unique(key << 32 | struck_at, return_inverse=True)
     struck = np.full(len(strikes) + 1, 1 << 40)
     np.minimum.at(struck, strike, onsets)
     again = np.append(np.diff(strikes >> 32) == 0, False)[strike]

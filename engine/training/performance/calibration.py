@@ -14,10 +14,11 @@ from stylebridge.engine.training.performance.pieces import LEAST_NOTES
 
 SAMPLES = 120
 # The share of the real spread to give each head. Timing that is unlike the player's is heard as
-# sloppiness, so it stays well under the whole.
-_SHARES = {Head.ONSET: 0.72, Head.LENGTH: 0.8, Head.TEMPO: 0.72}
+# sloppiness, so it stays under the whole, and decoding's limits take some more.
+_SHARES = {Head.ONSET: 0.8, Head.LENGTH: 0.8, Head.TEMPO: 0.9}
 _BORROWED = 0.5  # pop is steadier than a concert pianist
 _MOST_GAIN = 3.0
+_MOST_IN_A_GROOVE = 1.5  # for onsets: swing and flams give them much of their spread already
 
 
 def velocity_spread(
@@ -43,11 +44,13 @@ def velocity_spread(
     return list(map(float, fitted))
 
 
-def head_gains(model: nn.Module, sampler: Sampler[ClipExamples], borrowed: bool) -> list[float]:
+def head_gains(
+    model: nn.Module, sampler: Sampler[ClipExamples], borrowed: bool, grooves: bool
+) -> list[float]:
     """A factor for each head of one style. It is 0 where its recordings have nothing to learn."""
     said, real, random = np.zeros(len(Head)), np.zeros(len(Head)), np.random.default_rng(0)
-    for examples, style in sampler.draw(random, SAMPLES // 2):
-        rows, targets, *_ = examples.passage(8 * examples.instrument.passage, random)
+    for examples, style in sampler.draw(random, SAMPLES // 3):
+        rows, targets, *_ = examples.passage(16 * examples.instrument.passage, random)
         known = ~np.isnan(targets[0])
         said[known] += predict(model, rows, style).std(0)[known]
         real[known] += targets.std(0)[known]
@@ -55,6 +58,8 @@ def head_gains(model: nn.Module, sampler: Sampler[ClipExamples], borrowed: bool)
     for head, share in _SHARES.items():
         gains[head] *= min(share * real[head] / (said[head] + 1e-6), _MOST_GAIN)
         gains[head] *= _BORROWED if borrowed else 1
+    if grooves:
+        gains[Head.ONSET] = min(gains[Head.ONSET], _MOST_IN_A_GROOVE)
     return list(map(float, gains))
 
 

@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from stylebridge.engine.models.performance.clip import CLIP_MODEL, Features
 from stylebridge.engine.models.performance.drums.clip import DRUM_MODEL
-from stylebridge.engine.models.performance.drums.features import SIXTEENTH, Pattern
+from stylebridge.engine.models.performance.drums.features import SIXTEENTH, DrumFeatures
 from stylebridge.engine.models.performance.drums.live_features import LiveDrumFeatures
-from stylebridge.engine.models.performance.features import STEP, Score
+from stylebridge.engine.models.performance.features import STEP, ClipFeatures
 from stylebridge.engine.models.performance.live import LIVE_DRUM_MODEL, LIVE_MODEL
 from stylebridge.engine.models.performance.live_features import LiveFeatures
 from stylebridge.engine.models.performance.network import Sizes
@@ -21,7 +21,9 @@ from stylebridge.engine.training.performance import augmentation
 from stylebridge.engine.training.performance.datasets import Dataset, drum_datasets, piano_datasets
 from stylebridge.engine.training.performance.recordings import Recording
 
-_ONE_NOTE = Clip(make_notes([0], 1, 60), 1)
+
+def _width(features: Callable[[Clip], Features]) -> int:
+    return features(Clip(make_notes([0], 1, 60), 1)).rows(0, 1).shape[1]
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,13 @@ class Instrument:
 PIANO = Instrument(
     Model(
         CLIP_MODEL,
-        Sizes(Score(_ONE_NOTE).rows(0, 1).shape[1], width=192, hidden=128, layers=2, dropout=0.15),
+        Sizes(
+            _width(ClipFeatures),
+            width=192,
+            hidden=128,
+            layers=2,
+            dropout=0.15,
+        ),
         Schedule(steps=15_000, rate=3e-3, weight_decay=0.2, check_every=1000),
     ),
     Model(
@@ -65,7 +73,7 @@ PIANO = Instrument(
         Schedule(steps=14_000, rate=3e-3, weight_decay=0.2, check_every=1000),
     ),
     piano_datasets,
-    Score,
+    ClipFeatures,
     LiveFeatures,
     grid=STEP,
     batch=24,
@@ -84,7 +92,7 @@ PIANO = Instrument(
 KIT = Instrument(
     Model(
         DRUM_MODEL,
-        Sizes(Pattern(_ONE_NOTE).rows(0, 1).shape[1], width=160, hidden=96, layers=2, dropout=0.2),
+        Sizes(_width(DrumFeatures), width=160, hidden=96, layers=2, dropout=0.2),
         Schedule(steps=8000, rate=3e-3, weight_decay=0.25, check_every=1000),
     ),
     Model(
@@ -93,7 +101,7 @@ KIT = Instrument(
         Schedule(steps=6000, rate=3e-3, weight_decay=0.2, check_every=1000),
     ),
     drum_datasets,
-    Pattern,
+    DrumFeatures,
     LiveDrumFeatures,
     grid=SIXTEENTH,
     batch=32,

@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
-from stylebridge.engine.models.performance.clip import ClipTouch
+from stylebridge.engine.models.performance.clip import TIMING_SUFFIX, ClipTouch
 from stylebridge.engine.models.performance.drums.clip import DRUM_MODEL, DrumTouch
 from stylebridge.engine.models.performance.drums.styles import STYLES as DRUM_STYLES
+from stylebridge.engine.models.performance.drums.styles import is_drums
 from stylebridge.engine.models.performance.heads import Head
 from stylebridge.engine.models.performance.network import (
     LiveNetwork,
@@ -21,7 +22,7 @@ from stylebridge.engine.models.performance.network import (
     Sizes,
     TouchNetwork,
 )
-from stylebridge.engine.models.performance.styles import STYLES
+from stylebridge.engine.models.performance.styles import STYLES, SWUNG_STYLES
 from stylebridge.engine.training.export import export_graph, load_weights, save_weights
 from stylebridge.engine.training.loop import Run, fit
 from stylebridge.engine.training.performance import calibration
@@ -43,6 +44,17 @@ _VALIDATED = 24  # recordings of each dataset
 _FINE_TUNING_RATE = 0.4
 
 
+class _Method(nn.Module):
+    """One method of a network, as a module that can be exported."""
+
+    def __init__(self, network: nn.Module, name: str) -> None:
+        super().__init__()
+        self.network, self._name = network, name
+
+    def forward(self, *inputs: Tensor) -> Any:
+        return getattr(self.network, self._name)(*inputs)
+
+
 def train_clip(run: Run, styles: Sequence[str] = STYLES, instrument: Instrument = PIANO) -> None:
     """Write the whole-clip model into `run.out`."""
     train, valid = (instrument.read(run.corpus, styles, split) for split in ("train", "valid"))
@@ -59,13 +71,13 @@ def train_live(run: Run, styles: Sequence[str] = STYLES, instrument: Instrument 
         [each for each in instrument.read(run.corpus, styles, split) if not each.borrowed]
         for split in ("train", "valid")
     )
-    taught = train
+    distilled = train
     if (run.out / f"{instrument.clip.name}.onnx").exists():
         teacher = DrumTouch(run.out) if instrument.clip.name == DRUM_MODEL else ClipTouch(run.out)
-        taught = [with_teacher(dataset, teacher, instrument) for dataset in train]
+        distilled = [with_teacher(dataset, teacher, instrument) for dataset in train]
     examples = partial(LiveExamples, instrument=instrument)
     model = _start(run, instrument.live, LiveNetwork, styles)
-    loss = partial(live_loss, model, _sampler(taught, styles, examples))
+    loss = partial(live_loss, model, _sampler(distilled, styles, examples))
     _fit(run, instrument.live, model, loss, _validation(valid, styles, examples))
     export_live(model, styles, train, valid, instrument, run.out)
 
@@ -90,9 +102,14 @@ def export_clip(
         played = _sampler([dataset for dataset in own if not dataset.borrowed], styles, examples)
         spreads.append(calibration.velocity_spread(model, played))
         borrowed = any(dataset.borrowed for dataset in own)
-        gains.append(calibration.head_gains(model, _sampler(own, styles, examples), borrowed))
+        timed = _sampler(own, styles, examples)
+        grooves = style in SWUNG_STYLES or is_drums(style)
+        gains.append(calibration.head_gains(model, timed, borrowed, grooves))
     metadata = {"styles": list(styles), "spreads": spreads, "gains": gains}
-    export_graph(model, *clip_example(model.sizes), folder / f"{name}.onnx", metadata)
+    inputs, axes = clip_example(model.sizes)
+    export_graph(_Method(model, "encode"), inputs, axes, folder / f"{name}.onnx", metadata)
+    inputs["encoding"], axes["encoding"] = model.encode(*inputs.values())[1].detach(), [0]
+    export_graph(_Method(model, "timing"), inputs, axes, folder / f"{name}{TIMING_SUFFIX}.onnx")
 
 
 def export_live(
@@ -134,7 +151,7 @@ def load_network(kind: type[_Network], path: Path) -> tuple[_Network, list[str]]
 def with_teacher(dataset: Dataset, teacher: ClipTouch, instrument: Instrument) -> Dataset:
     """Half of each target becomes the teacher's prediction, which has no player's accidents."""
 
-    def taught(recording: Recording) -> Recording:
+    def distilled(recording: Recording) -> Recording:
         written = recording.on_grid(instrument.grid).clip
         said = teacher.predict(written, dataset.style).by_note(Head.LOUDNESS)
         targets = recording.targets.copy()
@@ -143,7 +160,7 @@ def with_teacher(dataset: Dataset, teacher: ClipTouch, instrument: Instrument) -
 
     if dataset.style not in teacher.styles:
         return dataset
-    return dataset._replace(recordings=list(map(taught, dataset.recordings)))
+    return dataset._replace(recordings=list(map(distilled, dataset.recordings)))
 
 
 def _sampler(

@@ -1,15 +1,13 @@
 """The model that sees a whole drum clip."""
 
-from pathlib import Path
 from typing import cast
 
 import numpy as np
 
 from stylebridge.engine.models.performance.clip import ClipTouch, Features, Prediction
-from stylebridge.engine.models.performance.drums.features import Pattern
+from stylebridge.engine.models.performance.drums.features import DrumFeatures
 from stylebridge.engine.models.performance.drums.shaping import drum_deviations
 from stylebridge.engine.models.performance.heads import Head
-from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Clip, Floats
 
 DRUM_MODEL = "drums"
@@ -19,18 +17,15 @@ _GRACE = 1.5  # standard deviations under its main stroke
 class DrumTouch(ClipTouch):
     """Takes every note for a drum. Several threads may use one at once."""
 
-    drums = True
-
-    def __init__(self, weights: Path) -> None:
-        super().__init__(Graph(weights / f"{DRUM_MODEL}.onnx"))
+    name, drums = DRUM_MODEL, True
 
     def _features(self, clip: Clip) -> Features:
-        return Pattern(clip)
+        return DrumFeatures(clip)
 
     def _loudness(self, prediction: Prediction) -> Floats:
         loudness = prediction.rows[:, Head.LOUDNESS].copy()
         # A played close pair is as often a stroke and its bounce, but a drawn one is a flam.
-        grace, main = cast(Pattern, prediction.features).flams()
+        grace, main = cast(DrumFeatures, prediction.features).flams()
         loudness[main] = np.maximum(loudness[grace], loudness[main])
         loudness[grace] = np.minimum(loudness[grace], loudness[main] - _GRACE)
         return loudness

@@ -25,7 +25,7 @@ _SOUND, _FAMILY = np.array(SOUND_OF), np.array(FAMILY_OF)
 _CHOICES = np.eye(SOUNDS, dtype=np.float32)
 
 
-class Pattern:
+class DrumFeatures:
     """A clip's distinct hits in time order. Each pitch is a lane, and the last bar leads back to
     the first. Velocities, lengths and the order of the clip's notes leave no trace in it."""
 

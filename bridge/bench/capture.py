@@ -9,7 +9,6 @@ from stylebridge.bridge.cli.tables import Table
 from stylebridge.bridge.midi.clock import PULSE_TICKS
 from stylebridge.bridge.midi.messages import CLOCK, NOTE_ON, START, STOP, Bytes, kind_of
 from stylebridge.engine.music.clip import BEAT, Clip, Notes
-from stylebridge.engine.music.lines import top_line
 
 _STYLES = ("bach", "pop", "jazz")  # jazz swings, so its notes fall between the pulses
 _BARS, _TEMPO = 2, 150
@@ -17,9 +16,14 @@ _LENGTH = _BARS * 4 * BEAT
 
 
 def melody(random: np.random.Generator, bars: int) -> Notes:
+    """A made-up tune without its accompaniment."""
     notes = tune(random, bars).notes
-    notes = notes[np.argsort(notes["onset"], kind="stable")]
-    return notes[top_line(notes)]
+    notes = notes[np.lexsort((-notes["pitch"], notes["onset"]))]
+    line = [0]
+    for index, onset in enumerate(notes["onset"].tolist()):
+        if onset >= notes["onset"][line[-1]] + notes["length"][line[-1]]:
+            line.append(index)
+    return notes[line]
 
 
 def measure(rig: Rig, loopback: LoopbackPorts, random: np.random.Generator, phrases: int) -> Table:

@@ -1,11 +1,11 @@
 """Live harmony: three voices beneath each part's line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import inf
 
 from stylebridge.bridge.midi import messages as midi
 from stylebridge.bridge.midi.chain import Context, Event, Processor, note_event
-from stylebridge.bridge.midi.state import OFF, Settings
+from stylebridge.bridge.midi.state import NO_CC, OFF, Settings
 from stylebridge.bridge.midi.watchdog import Watchdog
 from stylebridge.bridge.midi.zones import voice_channel
 from stylebridge.engine.errors import StylebridgeError
@@ -53,12 +53,21 @@ class _Voices:
 
 
 class Harmony(Processor):
-    def __init__(self, context: Context, model: HarmonyModel | StylebridgeError) -> None:
-        """`model` may be the reason why there is none: the rest of live play does without."""
-        self._context, self._model = context, model
+    def __init__(self, context: Context, load: Callable[[], HarmonyModel]) -> None:
+        self._context, self._load = context, load
+        self._model: HarmonyModel | StylebridgeError | None = None
         self._watchdog = Watchdog(context.clock)
         self._settings = context.settings
         self._parts: dict[int, _Voices] = {}
+
+    def prepare(self, settings: Settings) -> None:
+        """Load the model if these settings may need it. That takes too long for the port's thread.
+        If it is damaged, the rest of live play does without."""
+        if not self._model and (settings.harmony != OFF or settings.cc_harmony != NO_CC):
+            try:
+                self._model = self._load()
+            except StylebridgeError as error:
+                self._model = error
 
     def reset(self) -> None:
         self._parts.clear()

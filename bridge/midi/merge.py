@@ -2,9 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from math import inf
 
 from stylebridge.bridge.midi import messages as midi
 from stylebridge.bridge.midi.chain import Event, Processor, note_event
+
+_FLAM_SECONDS = 0.06
 
 
 class Merge(Processor):
@@ -13,6 +16,7 @@ class Merge(Processor):
     def __init__(self) -> None:
         self._played: Counter[tuple[int, int]] = Counter()
         self._added: Counter[tuple[int, int]] = Counter()
+        self._struck: dict[tuple[int, int], float] = {}
 
     def reset(self) -> None:
         self._played.clear()
@@ -30,10 +34,13 @@ class Merge(Processor):
         played, added = self._played.get(key, 0), self._added.get(key, 0)
         counts = self._played if own else self._added
         if kind == midi.NOTE_ON:
-            if added and not played:
-                yield note_event(seconds, key, 0, part, source)
-            if own or not played:
+            # A voice leaves the player's key alone, but an arrangement's rhythm must be heard.
+            again = source == "playback" and seconds - self._struck.get(key, -inf) > _FLAM_SECONDS
+            if own or again or not played:
+                if (played and not own) or (added and not played):
+                    yield note_event(seconds, key, 0, part, source)
                 yield event
+                self._struck[key] = seconds
             counts[key] += 1
             return
         if (played > 1 or not added) if own else (added == 1 and not played):

@@ -56,7 +56,7 @@ class LivePlay:
         self._worker = ThreadPoolExecutor(1)  # the only user of that client
         arranger = Arranger(partial(self._engine.run_on_part, "transfer"), self._worker.submit)
         held = Held(open_memory(setup["memory"]))
-        models = Models(touch, _harmony_model(Path(setup["weights"])), arranger)
+        models = Models(touch, lambda: HarmonyModel(Path(setup["weights"])).warm(), arranger)
         self._stream = Stream(models, settings, self._send, held=held)
         self._timer = Timer(self._stream)
         self._orphans = Orphans(held)
@@ -150,15 +150,6 @@ class LivePlay:
             state = replace(state, sentence=fault)
         report = Report(state, self._timing, stream.notes, self._obeyed)
         return asdict(report) | {"settings": asdict(stream.settings)}
-
-
-def _harmony_model(weights: Path) -> HarmonyModel | StylebridgeError:
-    try:
-        model = HarmonyModel(weights)
-    except StylebridgeError as error:
-        return error
-    model.warm()
-    return model
 
 
 def _die_in(seconds: float) -> None:

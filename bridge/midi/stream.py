@@ -25,7 +25,6 @@ from stylebridge.bridge.midi.messages import Bytes, Send
 from stylebridge.bridge.midi.state import Settings, Timing
 from stylebridge.bridge.midi.touch import Touch
 from stylebridge.bridge.midi.zones import part_of
-from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.models.live_harmony.model import HarmonyModel
 from stylebridge.engine.models.performance.live import LiveTouch
 
@@ -36,7 +35,7 @@ _TIMED_NOTES = 10_000
 
 class Models(NamedTuple):
     touch: LiveTouch
-    harmony: HarmonyModel | StylebridgeError
+    load_harmony: Callable[[], HarmonyModel]
     arranger: Arranger
 
 
@@ -56,10 +55,11 @@ class Stream:
         self._touch, self._send, self._clock = models.touch, send, clock
         context = self._context = Context(settings, clock)
         self.controls = Controls(context, Banks((), ()), self.panic)
+        self._harmony = Harmony(context, models.load_harmony)
         self._chain = (
             self.controls,
             Capture(context, models.arranger),
-            Harmony(context, models.harmony),
+            self._harmony,
             Merge(),
             Touch(context, models.touch),
         )
@@ -107,6 +107,7 @@ class Stream:
 
     def change(self, **changes: Any) -> None:
         """A style that is not there, or no longer, gives way to the first."""
+        self._harmony.prepare(replace(self.settings, **changes))
         with self.lock:
             settings, styles = replace(self.settings, **changes), self.controls.banks.styles
             if settings.style not in styles:

@@ -56,7 +56,7 @@ class Rig:
         self.now, self.out, self.times = 100.0, [], []
         submit = (lambda job: job()) if jobs is None else jobs.append
         arranger = Arranger(partial(engine().run_on_part, "transfer"), submit)
-        models = Models(models or touch(), harmony_model(), arranger)
+        models = Models(models or touch(), harmony_model, arranger)
         self.stream = Stream(models, Settings(**settings), self._put_out, lambda: self.now)
 
     def _put_out(self, message):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -60,9 +61,10 @@ class HarmonyModel:
                 "bad_weights", f"The model {path} is missing or damaged. Install it again."
             ) from error
 
-    def warm(self) -> None:
+    def warm(self) -> Self:
         """Lay out every note's voicings now, so that no note waits for its own."""
         self._rehearse(SOPRANOS)
+        return self
 
     def line(self) -> Line:
         return Line(self._key_likelihoods)

@@ -11,6 +11,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.music.key import Key
 
 if TYPE_CHECKING:
     from stylebridge.engine.music.clip import Clip
@@ -140,10 +141,11 @@ class Options:
         values = vars(self)
         values.update({name: option.read(values[name]) for name, option in OPTIONS.items()})
         values["style"] = self.style.strip().lower()
-        self.bar_numbers  # noqa: B018 (it refuses what it cannot read)
+        _ = self.bar_numbers, self.given_key  # each refuses what it cannot read
 
-    def check(self) -> None:
-        pass
+    @property
+    def given_key(self) -> Key | None:
+        return None if self.key in ("auto", "") else Key.parse(self.key)
 
     @cached_property
     def bar_numbers(self) -> frozenset[int]:

@@ -9,7 +9,6 @@ from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.jobs import Job
 from stylebridge.engine.music.arrangement import join_arrangement
 from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes
-from stylebridge.engine.music.key import Key
 from stylebridge.engine.music.tracks import drum_part, find_voices, pitched_part, with_part
 from stylebridge.engine.options import Options, as_sent
 from stylebridge.engine.styles.builtin import plays_drums
@@ -57,7 +56,7 @@ def _described(clip: Clip, options: Options) -> Clip:
         tempo=tempo,
         events=replace(clip.events, tempo=tempo) if follows_file else clip.events,
         metres=(Metre.parse(options.metre),) if options.metre else clip.metres,
-        key=clip.key if options.key in ("auto", "") else Key.parse(options.key),
+        key=options.given_key or clip.key,
         pickup=clip.pickup if options.pickup is None else round(options.pickup * BEAT),
         loop=clip.loop or options.loop,
         remarks=(),

@@ -1,4 +1,4 @@
-"""The commands that train and score the models. They need the `train` extra."""
+"""The commands that train and evaluate the models. They need the `train` extra."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -12,36 +12,37 @@ import click
 from stylebridge.bridge.cli.options import FOLDER, force_option, json_option, weights_option
 from stylebridge.bridge.cli.tables import show
 from stylebridge.bridge.faults import missing_extra
+from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.models.vae.design import SIZES, VARIANTS
 from stylebridge.engine.options import MAX_SEED
 from stylebridge.engine.saving import write_whole
 
-_TRAINERS = {
-    "arranger": ("stylebridge.engine.training.arranger.recipe", "train_arranger"),
-    "keyboard": ("stylebridge.engine.training.keyboard.recipe", "train_keyboard"),
-    "live-harmony": ("stylebridge.engine.training.live_harmony.recipe", "train_live_harmony"),
-    "melody": ("stylebridge.engine.training.melody", "train_finder"),
-    "touch": ("stylebridge.engine.training.performance.recipe", "train_clip"),
-    "live": ("stylebridge.engine.training.performance.recipe", "train_live"),
-    "drums": ("stylebridge.engine.training.performance.recipe", "train_drums"),
-    "vae": ("stylebridge.engine.training.vae.recipe", "train_vae"),
-    "g2": ("stylebridge.engine.training.velocity_networks", "train_g2"),
-    "cnn-lstm2": ("stylebridge.engine.training.velocity_networks", "train_cnn_lstm2"),
-    "dense": ("stylebridge.engine.training.velocity_networks", "train_dense"),
+_TRAINERS = {  # the module, its function, and the stem of the files that it writes
+    "arranger": ("arranger.recipe", "train_arranger", "plan"),
+    "keyboard": ("keyboard.recipe", "train_keyboard", "keyboard"),
+    "live-harmony": ("live_harmony.recipe", "train_live_harmony", "live-harmony"),
+    "melody": ("melody", "train_finder", "melody"),
+    "touch": ("performance.recipe", "train_clip", "touch"),
+    "live": ("performance.recipe", "train_live", "live"),
+    "drums": ("performance.recipe", "train_drums", "drums"),
+    "vae": ("vae.recipe", "train_vae", "vae*"),
+    "g2": ("velocity_networks", "train_g2", "g2-*"),
+    "cnn-lstm2": ("velocity_networks", "train_cnn_lstm2", "cnn-lstm2-*"),
+    "dense": ("velocity_networks", "train_dense", "dense-*"),
 }
 _EVALUATORS = {  # the module, and the weights without which the job is left out of the default
-    "transfer": ("stylebridge.engine.evaluation.transfer", "plan-read.onnx"),
-    "harmony": ("stylebridge.engine.evaluation.harmony", "plan-read.onnx"),
-    "comping": ("stylebridge.engine.evaluation.comping", "plan-read.onnx"),
-    "melody": ("stylebridge.engine.evaluation.melody", "melody.onnx"),
-    "live-harmony": ("stylebridge.engine.evaluation.live_harmony", "live-harmony.npz"),
-    "dynamics": ("stylebridge.engine.evaluation.dynamics", "touch.onnx"),
-    "perform": ("stylebridge.engine.evaluation.performance", "touch.onnx"),
-    "drums": ("stylebridge.engine.evaluation.drums", "drums.onnx"),
-    "invention": ("stylebridge.engine.evaluation.generation", "vae-write.onnx"),
-    "vae": ("stylebridge.engine.evaluation.vae", "vae*.safetensors"),
-    "velocity-networks": ("stylebridge.engine.evaluation.velocity_networks", "*-jazz.onnx"),
-    "learning": ("stylebridge.engine.evaluation.learning", ""),  # it needs a base model of its own
+    "transfer": ("transfer", "plan-read.onnx"),
+    "harmony": ("harmony", "plan-read.onnx"),
+    "comping": ("comping", "plan-read.onnx"),
+    "melody": ("melody", "melody.onnx"),
+    "live-harmony": ("live_harmony", "live-harmony.npz"),
+    "dynamics": ("dynamics", "touch.onnx"),
+    "perform": ("performance", "touch.onnx"),
+    "drums": ("drums", "drums.onnx"),
+    "invention": ("generation", "vae-write.onnx"),
+    "vae": ("vae", "vae*.safetensors"),
+    "velocity-networks": ("velocity_networks", "*-jazz.onnx"),
+    "learning": ("learning", ""),  # it needs a base model of its own
 }
 
 _TRAIN_EXTRA = ("matplotlib", "onnx", "safetensors", "sklearn", "torch", "tqdm")
@@ -64,12 +65,19 @@ _TRAIN_EXTRA = ("matplotlib", "onnx", "safetensors", "sklearn", "torch", "tqdm")
 @click.option("--size", type=click.Choice(list(SIZES)), help="Of the VAE. Ours is medium.")
 @click.option("--variant", type=click.Choice(list(VARIANTS)), help="Of the VAE. Ours is guided.")
 @click.option("--fuse", is_flag=True, help="Compile the VAE's cell. It needs a C++ compiler.")
-def train(model: str, styles: str | None, **run: Any) -> None:
+@force_option
+def train(model: str, styles: str | None, force: bool, **run: Any) -> None:
     """Train a model from CORPUS/STYLE/train and CORPUS/STYLE/valid."""
     design = {name: value for name in ("size", "variant", "fuse") if (value := run.pop(name))}
     if design and model != "vae":
         raise click.UsageError("--size, --variant and --fuse are for the VAE.")
-    trainer = load_with_extra(*_TRAINERS[model])
+    module, function, stem = _TRAINERS[model]
+    found = {path.suffix for path in run["out"].glob(f"{stem}.*")}
+    if found and ".checkpoint" not in found and not force:
+        raise StylebridgeError(
+            "exists", f"{run['out']} has a {model} model already. To replace it, add --force."
+        )
+    trainer = load_with_extra(f"stylebridge.engine.training.{module}", function)
     from stylebridge.engine.training.loop import Run
 
     names = tuple(dict.fromkeys(filter(None, map(str.strip, (styles or "").split(",")))))
@@ -100,13 +108,14 @@ def evaluate(
     weights: Path,
     as_json: bool,
 ) -> None:
-    """Score the models on the music in CORPUS/STYLE/SPLIT."""
+    """Measure the models on the music in CORPUS/STYLE/SPLIT."""
     jobs = [name for name, (_, files) in _EVALUATORS.items() if files and any(weights.glob(files))]
     if not (corpus / "drums").is_dir():
         jobs = [name for name in jobs if name != "drums"]
     tables = {}
     for name in [job] if job else jobs or list(_EVALUATORS):
-        found = load_with_extra(_EVALUATORS[name][0], "evaluate")(corpus, split, weights)
+        module = f"stylebridge.engine.evaluation.{_EVALUATORS[name][0]}"
+        found = load_with_extra(module, "evaluate")(corpus, split, weights)
         if isinstance(found, dict):
             tables[name] = found
             continue

@@ -192,6 +192,12 @@ def test_a_model_is_trained_into_a_folder_and_scored_from_there(tune):
     assert -1 <= scores["Pieces, r"]["mine"] <= 1
 
 
+def test_training_spares_a_model_that_it_did_not_write():
+    Path("touch.onnx").write_text("mine")
+    assert "--force" in run("train touch . -o .", status=1)
+    assert Path("touch.onnx").read_text() == "mine"
+
+
 def test_training_without_its_extra_gives_the_install_line(monkeypatch):
     monkeypatch.setattr(models, "find_spec", lambda name: name != "torch")
     assert 'pip install ".[train]"' in run("train touch . -o out", status=1)

@@ -9,16 +9,19 @@ from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN
 from stylebridge.engine.models.arranger.plan import vocabulary
 from stylebridge.engine.models.arranger.plan.decoder import Planner, PlanRequest
 from stylebridge.engine.models.arranger.plan.features import find_repeats, plan_features
-from stylebridge.engine.models.arranger.plan.vocabulary import AT_REST, ROOT, TONES
+from stylebridge.engine.models.arranger.plan.vocabulary import AT_REST, ROOT, SEVENTH, TONES
 from stylebridge.engine.models.arranger.tune import (
     SLACK,
     BeatFeatures,
     landing_beats,
+    beats_of,
+    melodic_moves,
     phrase_features,
     pitches_at,
     shift_to_c,
 )
-from stylebridge.engine.music.clip import Bools, Floats, Ints
+from stylebridge.engine.music.clip import Bools, Floats, Ints, Notes
+from stylebridge.engine.music.metre import Beats
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
 _OUTSIDE = (~TONES).T.astype(np.float32)  # [pitch class, symbol]
@@ -26,8 +29,10 @@ _TONES = TONES.T.astype(np.float32)
 _ROOT_POSITION = ROOT == vocabulary.BASS
 # What is a second or a seventh from one of the chord's tones, and is not among them.
 _CLASHES = _OUTSIDE * (sum(np.roll(_TONES, step, 0) for step in (-2, -1, 1, 2)) > 0)
+_SEVENTHS = (np.arange(12)[:, None] == SEVENTH).astype(np.float32)
 _LEFT_OUT = 6.0  # the cost of each fixed note that is not in the chord
-_UNPREPARED = 4.0  # in part-writing, of each beat of the tune that leaps to or from a dissonance
+_MISHANDLED = 3.0  # in part-writing, of each note of the tune that leaps to or from a dissonance
+_UNLIKE_BEFORE = 3.0  # of each beat whose chord is not the one that the same bars had before
 _WEAK_CADENCE = 3.0
 
 
@@ -64,7 +69,7 @@ def plan_chords(
     closes = phrases[:, 0]
     top_line = np.full((len(keys) + 1, 2), -1)
     if in_voices:
-        cost += _UNPREPARED * tune.rows[:, 1] @ _CLASHES
+        cost += _MISHANDLED * _dissonances(melody, beats)
         cost[closes] += _WEAK_CADENCE * ~AT_REST
         top_line[:-1] = pitches_at(melody, beats.onset[:, None] + np.array([-SLACK, SLACK]))
     if sheet.ending and len(melody):
@@ -76,10 +81,29 @@ def plan_chords(
     )
     if restart is not None:
         top_line[-1] = pitches_at(melody, beats.bar_lines[-1:] - SLACK)[0], top_line[restart, 1]
+    alike = (match > 1) & (phrases == phrases[repeats]).all(1) & ~known.only
     request = PlanRequest(
-        features, shift_to_c(keys), planned, closes, repeats, cost, top_line, restart
+        features, shift_to_c(keys), planned, closes, repeats, _UNLIKE_BEFORE * alike, cost, top_line, in_voices, restart
     )
     return planner.plan(request, shares, seed)
+
+
+def _dissonances(melody: Notes, beats: Beats) -> Floats:
+    """[beat, symbol]: how many of the tune's notes would be dissonances that neither pass nor resolve."""
+    came, left = melodic_moves(melody)
+    falls = (left == -1) | (left == -2)
+    passes = (np.abs(came) <= 2) & (came != 0) & (np.abs(left) <= 2) | (came == 0) & falls
+    beat, pitch_class = beats_of(melody, beats), melody["pitch"] % 12
+    leaping, hanging = np.zeros((2, len(beats.onset), 12), np.float32)
+    np.add.at(leaping, (beat, pitch_class), ~passes)
+    np.add.at(hanging, (beat, pitch_class), ~passes & ~falls)
+    # A note that is held over a beat is a chord tone there, or else a suspension.
+    held = np.searchsorted(melody["onset"] + SLACK, beats.onset) - 1
+    over = np.flatnonzero((pitches_at(melody, beats.onset + SLACK) >= 0) & (held >= 0))
+    over = over[np.append(melody["onset"], 1 << 30)[held[over] + 1] > beats.onset[over] + SLACK]
+    for counts in (leaping, hanging):
+        counts[over, pitch_class[held[over]]] += ~falls[held[over]]
+    return leaping @ _CLASHES + hanging @ _SEVENTHS
 
 
 def _ending_cost(pitch: int, key: int, key_given: bool, in_voices: bool) -> Floats:

@@ -54,11 +54,11 @@ class Steps:
 def find_steps(sheet: LeadSheet) -> Steps:
     beats, melody = sheet.beats, sheet.melody
     onsets, stops = np.array([span[:2] for span in sheet.chords]).T
-    # A pushed chord is held over the beat that it anticipates.
-    ahead = beats.onset - onsets[np.searchsorted(onsets, beats.onset, "right") - 1]
-    ticks = np.unique(
-        np.concatenate([beats.onset[(ahead <= 0) | (ahead > 0.6 * BEAT)], onsets, stops])
-    )
+    # A pushed chord is held over the beat that it anticipates, and the last chord up to it.
+    changes = np.union1d(onsets, stops)
+    after = np.searchsorted(changes, beats.onset).clip(1, len(changes) - 1)
+    near = np.abs(changes[[after - 1, after]] - beats.onset).min(0) < 0.6 * BEAT
+    ticks = np.union1d(beats.onset[~near], changes)
     start, stop = ticks[:-1], ticks[1:]
     span = np.searchsorted(onsets, start, "right") - 1
     inside = (span >= 0) & (start < stops[span])

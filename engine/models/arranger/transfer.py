@@ -163,7 +163,7 @@ def _own_tune(source: Source, style: Style, exact: bool) -> Notes:
         melody = legato(melody)
     melody["voice"] = 0
     if len(melody) and not exact:
-        ranges = RANGES.get(getattr(style, "ranges", ""))
+        ranges = RANGES.get(style.ranges)
         low, high, floor = (
             (ranges.low[0], ranges.high[0], ranges.floor)
             if ranges
@@ -195,7 +195,7 @@ def _remarks(
     heard = source.parts.description or "the top line"
     tune = "The top line is new." if invents else f"Tune: {heard}."
     opening = [
-        span for span in sheet.chords if span.onset < source.beats.bar_lines[: _BARS_NAMED + 2][-1]
+        span for span in source.chords if span.onset < source.beats.bar_lines[: _BARS_NAMED + 2][-1]
     ]
     bars = [
         bar
@@ -203,7 +203,7 @@ def _remarks(
         if bar != "N.C."
     ]
     remarks = [tune, f"Key: {main_key(source.keys)}."]
-    if sheet.own_chords and bars:
+    if bars:
         remarks.append(f"Chords: {' | '.join(bars[:_BARS_NAMED])}.")
     if others:
         remarks.append(

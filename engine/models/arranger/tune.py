@@ -55,6 +55,13 @@ def beats_of(line: Notes, beats: Beats) -> Ints:
     return beats.at(line["onset"] + SLACK)
 
 
+def melodic_moves(line: Notes) -> tuple[Ints, Ints]:
+    """The interval by which each note is reached, and that by which its pitch is next left."""
+    came = np.diff(line["pitch"], prepend=line["pitch"][:1])
+    moves = np.flatnonzero(came)
+    return came, np.append(came[moves], 0)[np.searchsorted(moves, np.arange(len(line)), "right")]
+
+
 def by_step(line: Notes) -> Bools:
     """The notes that are reached and left by step, and so may pass over any chord."""
     moves = line["pitch"][1:] - line["pitch"][:-1]

@@ -48,7 +48,7 @@ def phrase_loss(
         example = datasets[style][random.integers(len(datasets[style]))]
         start = random.integers(max(len(example.labels) - _LONGEST, 0) + 1)
         span = slice(start, start + _LONGEST)
-        shift = example.shift[span] + random.choice((0, 0, 0, 0, 5, 7))
+        shift = example.shift[span] + network.training * random.choice((0, 0, 0, 5, 7, 2, 10))
         features[: len(shift), clip] = example.features[span].transposed(shift)
         labels[: len(shift), clip] = example.labels[span]
     logits, wanted = (

@@ -24,8 +24,8 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Bools, Floats, Ints
 
 ORNAMENT_MODEL = "ornament"
-_TEMPERATURE = 0.9
-_MISHANDLED = 8.0  # the cost of a dissonance that is not approached or left as it should be
+_TEMPERATURE = 1.0
+_MISHANDLED = 2.0  # the cost of a dissonance that is not approached or left as it should be
 _AT_ONCE = 1024  # decisions, so that memory stays small
 
 
@@ -92,7 +92,10 @@ def _cost(
         & ((came > 0) | (came < -2))
         & (before != REST)
     )
-    mishandled = leaps_in | leaps_out | hangs | unresolved
+    # Under a chord that stays, the bass's neighbour note goes nowhere.
+    wobbles = (decision == HALF_WAY) & (voice == BASS) & ~np.append(steps.change, True)[step + 1]
+    wobbles = wobbles[:, None] & (before == after) & ~around.in_chord
+    mishandled = leaps_in | leaps_out | hangs | unresolved | wobbles
     cost[:, :HOLD] = FORBIDDEN * (breaks & ~stays) + _MISHANDLED * mishandled
     holds = (decision != ON_BEAT) & (before == present)[:, 0] & (present[:, 0] != REST)
     cost[holds, HOLD] = cost[rows, np.clip(present - pitches[:, :1], 0, len(INTERVALS) - 1)[:, 0]][

@@ -10,7 +10,7 @@ from stylebridge.engine.models.arranger.phrases.features import PHRASE_INPUT_WID
 @dataclass(frozen=True)
 class PhraseSizes:
     width: int = 48
-    dropout: float = 0.2
+    dropout: float = 0.25
 
 
 class PhraseNetwork(nn.Module):
@@ -26,7 +26,7 @@ class PhraseNetwork(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         """[beat, clip, PHRASE_INPUT_WIDTH] -> logits [beat, clip]."""
-        beats = self.features(features).relu()
+        beats = self.features(self.drop(features)).relu()
         for reader in self.readers:
             beats = beats + reader(self.drop(beats))[0]
         return self.out(self.drop(beats))[..., 0]

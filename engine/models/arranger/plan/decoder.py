@@ -10,7 +10,10 @@ from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, IS_PERFEC
 from stylebridge.engine.models.arranger.plan.vocabulary import (
     BASS,
     NO_CHORD,
+    SEVENTH,
     SYMBOLS,
+    TONES,
+    ROOT,
     TRIAD,
     transposed,
 )
@@ -21,10 +24,22 @@ from stylebridge.engine.music.clip import Bools, Floats, Ints
 
 PLAN_MODELS = ("plan-read", "plan-write")
 _DRAFTS, _LONGEST_PHRASE = 16, 12  # beats
-_TEMPERATURE = 0.85
-_LIKELIHOOD = 0.1  # its weight in choosing a draft, beside the share of drafts that agree with it
+_TEMPERATURE = 1.0
+_LIKELIHOOD = 0.12  # its weight in choosing a draft, beside the share of drafts that agree with it
 _TRANSPOSED = transposed(np.arange(SYMBOLS + 1), np.arange(12)[:, None])  # [semitones, symbol]
 _BASS = np.append(BASS, -1)
+
+
+def _unresolved() -> Floats:
+    """[last symbol, next]: the cost of a chord in which the last one's seventh can neither fall nor stay."""
+    steps = (SEVENTH[:, None] - np.arange(3)) % 12
+    resolves = TONES.T[steps].any(1)
+    in_bass = (steps[..., None] == BASS).any(1)
+    resolves = np.where((SEVENTH == BASS)[:, None], in_bass, resolves) | (SEVENTH < 0)[:, None]
+    return np.pad(np.float32(5) * ~resolves, ((0, 1), (0, 0)))
+
+
+_UNRESOLVED = _unresolved()
 
 
 @dataclass(frozen=True)
@@ -36,10 +51,12 @@ class PlanRequest:
     beats: Ints  # those to plan, in order
     closes: Bools  # a phrase ends
     repeats: Ints  # the earlier beat with the same tune, or -1
+    repeat_cost: Floats  # of another chord than that beat had
     cost: Floats  # [beat, SYMBOLS] that the rules take from each chord's log probability
     top_line: (
         Ints  # [beat, 2] the tune just before and on the beat; -1 allows parallels with the bass
     )
+    in_voices: bool  # sevenths must resolve
     restart: int | None  # the beat that follows the last in a loop
 
 
@@ -84,6 +101,10 @@ class Planner:
                 cost = cost + _parallels(
                     request.top_line[-1], BASS, _BASS[drafts[request.restart]][:, None]
                 )
+            if request.in_voices:
+                cost = cost + _UNRESOLVED[last]
+            if request.repeat_cost[beat]:
+                cost = cost + request.repeat_cost[beat] * (repeated[:, None] != np.arange(SYMBOLS))
             scores = logs / _TEMPERATURE - cost
             drafts[beat] = chosen = draw(scores, uniform[beat])
             triads = TRIAD[chosen]

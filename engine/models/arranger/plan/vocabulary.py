@@ -32,6 +32,7 @@ TONES = np.array([[step in chord.tones for step in range(12)] for chord in CHORD
 _TRIADS = sorted({intervals[:3] for intervals in QUALITIES})
 TRIAD = np.array([12 * _TRIADS.index(chord.intervals[:3]) + chord.root for chord in CHORDS])
 AT_REST = np.array([c.intervals in ((0, 4, 7), (0, 3, 7)) and c.bass == c.root for c in CHORDS])
+SEVENTH = np.array([c.tones[3] if c.intervals[-1] >= 10 else -1 for c in CHORDS])
 
 
 def transposed(symbols: Ints, semitones: Ints | int) -> Ints:

@@ -11,7 +11,8 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Floats, Ints
 
 VOICING_MODEL = "voicing"
-_TEMPERATURE = 0.8
+_TEMPERATURE = 0.95
+_UNRESOLVED = 4.0
 _PASSAGE, _LOOK_AHEAD = (
     128,
     8,
@@ -42,6 +43,7 @@ def voice(
         moves = moves / np.float32(_TEMPERATURE) - np.float32(FORBIDDEN) * (
             inputs.relations & PARALLEL > 0
         )
+        moves -= _unresolved(passage, candidates.pitches)
         moves[~passage.joined[1:]] = 0
         weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True, initial=0), -80))
 
@@ -57,6 +59,15 @@ def voice(
             )
             pitches[numbers[wanted]] = candidates.pitches[wanted, path[wanted]]
     return pitches
+
+
+def _unresolved(steps: Steps, pitches: Ints) -> Floats:
+    """[step - 1, voicing, next]: the cost of a seventh that neither falls by step nor stays."""
+    cost = np.zeros((len(steps) - 1, pitches.shape[1], pitches.shape[1]), np.float32)
+    step, voicing, part = np.nonzero((pitches[:-1] - steps.root[:-1, None, None]) % 12 >= 10)
+    fall = pitches[step, voicing, part][:, None] - pitches[step + 1, :, part]
+    cost[step, voicing] = _UNRESOLVED * ((fall < 0) | (fall > 2))
+    return cost
 
 
 def _draw_path(own: Floats, weights: Floats, random: Generator) -> Ints:

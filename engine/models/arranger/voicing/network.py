@@ -21,9 +21,9 @@ _MOVES = 2 * _FARTHEST + 1
 class VoicingSizes:
     style: int = 8
     width: int = 64
-    reader: int = 40
+    reader: int = 32
     rank: int = 8
-    dropout: float = 0.1
+    dropout: float = 0.3
 
 
 class VoicingNetwork(nn.Module):
@@ -66,7 +66,7 @@ class VoicingNetwork(nn.Module):
         hidden = chosen @ summed(voices, self.voices).flatten(2, 3) + summed(
             voicings, self.voicings
         )
-        hidden = self.hidden((hidden + context.unsqueeze(2)).relu()).relu()
+        hidden = self.hidden((hidden + self.drop(context).unsqueeze(2)).relu()).relu()
 
         def towards(moves: Tensor, these: Tensor, others: Tensor) -> Tensor:
             intervals = (others.unsqueeze(2) - these).clamp(-_FARTHEST, _FARTHEST) + _FARTHEST

@@ -9,7 +9,9 @@ from stylebridge.engine.music.clip import Bools, Ints
 FORBIDDEN = (
     60.0  # a cost in log probability. It is finite, so that a clip with no way out is still set
 )
-IS_PERFECT = np.isin(np.arange(12), (0, 7))  # by semitones above the lower voice
+# [upper pitch, lower pitch]: 1 for an octave, 2 for a fifth, or else 0. Pitch -1 is a rest.
+_ABOVE = (np.arange(128)[:, None] - np.arange(128)) % 12
+PERFECT = np.pad((_ABOVE == 0) + 2 * (_ABOVE == 7), (0, 1)).astype(np.int8)
 
 
 class Ranges(NamedTuple):
@@ -30,7 +32,5 @@ RANGES = {
 def parallel(upper_was: Ints, upper: Ints, lower_was: Ints, lower: Ints) -> Bools:
     """Whether two voices go from one fifth or octave to another, by contrary motion too.
     A negative pitch is a rest."""
-    was, now = (upper_was - lower_was) % 12, (upper - lower) % 12
-    was = np.where(IS_PERFECT[was] & (upper_was >= 0) & (lower_was >= 0), was, 12)
-    now = np.where((upper >= 0) & (lower >= 0), now, 13)
-    return (was == now) & (upper != upper_was) & (lower != lower_was)
+    was = PERFECT[upper_was, lower_was]
+    return (was - (was == 0) == PERFECT[upper, lower]) & (upper != upper_was) & (lower != lower_was)

@@ -11,18 +11,19 @@ from stylebridge.engine.models.arranger.plan.decoder import Planner, PlanRequest
 from stylebridge.engine.models.arranger.plan.features import find_repeats, plan_features
 from stylebridge.engine.models.arranger.plan.vocabulary import AT_REST, ROOT, SEVENTH, TONES
 from stylebridge.engine.models.arranger.tune import (
+    CLOSES,
     SLACK,
     BeatFeatures,
-    landing_beats,
     beats_of,
+    landing_beats,
     melodic_moves,
     phrase_features,
     pitches_at,
     shift_to_c,
 )
 from stylebridge.engine.music.clip import Bools, Floats, Ints, Notes
-from stylebridge.engine.music.metre import Beats
 from stylebridge.engine.music.lead_sheet import LeadSheet
+from stylebridge.engine.music.metre import Beats
 
 _OUTSIDE = (~TONES).T.astype(np.float32)  # [pitch class, symbol]
 _TONES = TONES.T.astype(np.float32)
@@ -33,7 +34,7 @@ _SEVENTHS = (np.arange(12)[:, None] == SEVENTH).astype(np.float32)
 _LEFT_OUT = 6.0  # the cost of each fixed note that is not in the chord
 _MISHANDLED = 3.0  # in part-writing, of each note of the tune that leaps to or from a dissonance
 _UNLIKE_BEFORE = 3.0  # of each beat whose chord is not the one that the same bars had before
-_WEAK_CADENCE = 3.0
+_WEAK_CADENCE = 5.0
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def plan_chords(
     cost += FORBIDDEN / 2 * ((known.bass[:, None] != vocabulary.BASS) & (known.bass[:, None] >= 0))
     if sheet.modal:
         cost += FORBIDDEN * (~(sheet.scales | known.tones | (tune.rows[:, 0] > 0)) @ _TONES)
-    closes = phrases[:, 0]
+    closes = phrases[:, CLOSES]
     top_line = np.full((len(keys) + 1, 2), -1)
     if in_voices:
         cost += _MISHANDLED * _dissonances(melody, beats)
@@ -83,13 +84,22 @@ def plan_chords(
         top_line[-1] = pitches_at(melody, beats.bar_lines[-1:] - SLACK)[0], top_line[restart, 1]
     alike = (match > 1) & (phrases == phrases[repeats]).all(1) & ~known.only
     request = PlanRequest(
-        features, shift_to_c(keys), planned, closes, repeats, _UNLIKE_BEFORE * alike, cost, top_line, in_voices, restart
+        features,
+        shift_to_c(keys),
+        planned,
+        closes,
+        repeats,
+        _UNLIKE_BEFORE * alike,
+        cost,
+        top_line,
+        in_voices,
+        restart,
     )
     return planner.plan(request, shares, seed)
 
 
 def _dissonances(melody: Notes, beats: Beats) -> Floats:
-    """[beat, symbol]: how many of the tune's notes would be dissonances that neither pass nor resolve."""
+    """[beat, symbol]: the tune's notes that would be dissonances, and neither pass nor resolve."""
     came, left = melodic_moves(melody)
     falls = (left == -1) | (left == -2)
     passes = (np.abs(came) <= 2) & (came != 0) & (np.abs(left) <= 2) | (came == 0) & falls

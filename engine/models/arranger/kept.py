@@ -76,6 +76,11 @@ def is_arranged(source: Source, style: Style) -> bool:
     same_tracks = int(notes["voice"].max()) == len(style.parts) - 1
     if not (same_tracks and len(melody)) or melody["voice"].any():
         return False
+    heights = [
+        np.median(notes["pitch"][notes["voice"] == voice]) for voice in np.unique(notes["voice"])
+    ]
+    if len(style.parts) > 2 and heights[-1] > min(heights):
+        return False
     lines = range(1, len(style.parts)) if style.texture == "voices" else ()
     return all(np.diff(np.sort(notes["onset"][notes["voice"] == line])).all() for line in lines)
 

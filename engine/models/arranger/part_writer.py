@@ -4,19 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from numpy.random import Generator
 
 from stylebridge.engine.models.arranger.counterpoint import RANGES
-from stylebridge.engine.models.arranger.ornament.decoder import ORNAMENT_MODEL, ornament
+from stylebridge.engine.models.arranger.ornament.decoder import ORNAMENT_MODEL, Rules, ornament
 from stylebridge.engine.models.arranger.ornament.grid import Grid
-from stylebridge.engine.models.arranger.sampling import Styles, style_vector
-from stylebridge.engine.models.arranger.steps import Steps, chord_tones, find_steps
+from stylebridge.engine.models.arranger.ornament.texture import ANY, choose_texture
+from stylebridge.engine.models.arranger.sampling import Styles, blended, style_vector
+from stylebridge.engine.models.arranger.steps import chord_tones, find_steps
 from stylebridge.engine.models.arranger.voicing.decoder import VOICING_MODEL, voice
 from stylebridge.engine.models.runtime import Graph
-from stylebridge.engine.music.clip import Floats, Notes
+from stylebridge.engine.music.clip import Notes
 from stylebridge.engine.music.lead_sheet import LeadSheet
-
-_NEIGHBOURS = 0.06  # takes choose among the textures this near in density, as a share of all
 
 
 class PartWriter:
@@ -48,30 +46,28 @@ class PartWriter:
             restart = int(np.argmax(steps.edges[:, 0] >= 0))
         tones = chord_tones(steps, steps.given)
         vector = style_vector(self._voicing_styles, styles)
-        voiced = voice(self._voicing, vector, steps, ranges, sheet.own_chords, restart, random)
+        voiced = voice(
+            self._voicing,
+            vector,
+            float(blended(self._voicing_styles, styles, "temperature")),
+            steps,
+            ranges,
+            sheet.own_chords,
+            restart,
+            random,
+        )
         tones[:, 1:] = np.where(steps.free[:, 1:], voiced, tones[:, 1:])
         grid = Grid(steps, tones, restart)
-        allowed = (
-            steps.scale | steps.tones
-            if sheet.modal or sheet.own_chords
-            else np.ones_like(steps.scale)
-        )
-        vector, texture = (
+        texture = choose_texture(steps, self._ornament_styles, styles, density, random)
+        # Chromatic ornament is for chorales on the model's own chords, in major or minor.
+        diatonic = sheet.modal or sheet.own_chords or (texture.figure[:, 0] != ANY).any()
+        rules = Rules(ranges, steps.scale | steps.tones | (not diatonic), sheet.own_chords)
+        ornament(
+            self._ornament,
             style_vector(self._ornament_styles, styles),
-            self._texture(steps, styles, density, random),
+            grid,
+            texture,
+            rules,
+            random,
         )
-        ornament(self._ornament, vector, grid, texture, ranges, allowed, sheet.own_chords, random)
         return grid.notes()
-
-    def _texture(
-        self, steps: Steps, styles: Mapping[str, float], density: float, random: Generator
-    ) -> Floats:
-        """[step, lower voice, TEXTURE]: one of each style's own for every section."""
-        blended = []
-        for name in styles:
-            style = self._ornament_styles[name]
-            textures, section = np.array(style["textures"]), steps.place[:, 0].cumsum().clip(1) - 1
-            section = section // style["section"]
-            places = np.clip(density + _NEIGHBOURS * random.uniform(-1, 1, section[-1] + 1), 0, 1)
-            blended.append(textures[np.rint(places * (len(textures) - 1)).astype(int)][section])
-        return np.average(blended, 0, list(styles.values()))

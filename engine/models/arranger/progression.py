@@ -10,7 +10,7 @@ from stylebridge.engine.models.arranger.kept import Kept
 from stylebridge.engine.models.arranger.plan.decoder import Planner
 from stylebridge.engine.models.arranger.plan.vocabulary import CHORDS, NO_CHORD
 from stylebridge.engine.models.arranger.source import Source
-from stylebridge.engine.models.arranger.tune import SLACK, BeatFeatures, landing_beats, pitches_at
+from stylebridge.engine.models.arranger.tune import SLACK, BeatFeatures, landing_beats
 from stylebridge.engine.music.chords import ChordSpan, Progression, merged
 from stylebridge.engine.music.clip import BEAT, Bools, ends
 from stylebridge.engine.music.harmony import chroma
@@ -96,29 +96,22 @@ class Harmoniser:
         )
 
     def _accompanied(self, sheet: LeadSheet) -> Bools:
-        """By beat. An ending stops with the tune's last bar. Voices stop with its last note, and
-        breathe with it between phrases."""
+        """By beat. An ending stops with the tune's last bar. Voices stop with its last note and
+        breathe with it between phrases, unless those notes are short."""
         beats, melody = sheet.beats, sheet.melody
-        plays = np.ones(len(beats.onset), bool)
+        plays, sung = (
+            np.ones(len(beats.onset), bool),
+            self.in_voices & (melody["length"] > BEAT - SLACK),
+        )
         if sheet.ending:
             last = max(landing_beats(melody, beats)[-1], beats.at(ends(melody)[-1] - SLACK))
-            plays = (
-                np.arange(len(plays)) <= last if self.in_voices else beats.bar <= beats.bar[last]
-            )
-        if self.in_voices:
-            note = np.searchsorted(melody["onset"], beats.onset + beats.length - SLACK) - 1
-            rest = np.append(melody["onset"][1:], beats.bar_lines[-1]) - ends(melody)
-            breathes = np.isin(melody["onset"], sheet.phrase_ends) & (
-                rest <= _LONGEST_BREATH * BEAT
-            )
-            silent = pitches_at(melody, beats.onset + SLACK) < 0
-            plays &= ~(
-                breathes[note]
-                & silent
-                & (melody["onset"][note] < beats.onset - SLACK)
-                & (note >= 0)
-            )
-        return plays
+            plays = np.arange(len(plays)) <= last if sung[-1] else beats.bar <= beats.bar[last]
+        rest = np.append(melody["onset"][1:], beats.bar_lines[-1]) - ends(melody)
+        breathes = (
+            sung & np.isin(melody["onset"], sheet.phrase_ends) & (rest <= _LONGEST_BREATH * BEAT)
+        )
+        note = np.searchsorted(melody["onset"], beats.onset + beats.length - SLACK) - 1
+        return plays & ~(breathes[note] & (ends(melody)[note] <= beats.onset + SLACK))
 
 
 def _tones(source: Source, span: np.ndarray) -> Bools:

@@ -16,7 +16,13 @@ def draw(log_weights: Floats, uniform: Floats) -> Ints:
     return (totals > (uniform * totals[..., -1])[..., None]).argmax(-1)
 
 
+def blended(styles: Styles, shares: Mapping[str, float], name: str) -> Any:
+    """The mean of one of the styles' figures, by their shares."""
+    return sum(share * np.array(styles[style][name]) for style, share in shares.items()) / sum(
+        shares.values()
+    )
+
+
 def style_vector(styles: Styles, shares: Mapping[str, float]) -> Floats:
     """[1, style]: the point among the codebook's rows that a blend stands for."""
-    vectors = np.array([styles[name]["vector"] for name in shares])
-    return np.average(vectors, 0, list(shares.values()))[None].astype(np.float32)
+    return blended(styles, shares, "vector")[None].astype(np.float32)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from stylebridge.engine.models.arranger.tune import (
+    FINAL,
     PHRASE_WIDTH,
     SLACK,
     one_hot,
@@ -32,6 +33,11 @@ class Steps:
     edges: Ints  # [step, CELLS + 1] in ticks
     whole: Bools  # the step is exactly one beat, and so has room for ornament
     in_three: Bools
+    bar: Ints
+    beat: Ints  # within the bar, counted from 0
+    beats_in_bar: Ints
+    dotted: Bools
+    final: Bools  # the last note of the piece has come
     tones: Bools  # [step, 12] the chord's pitch classes
     root: Ints
     bass: Ints  # pitch class
@@ -58,6 +64,9 @@ def find_steps(sheet: LeadSheet) -> Steps:
     changes = np.union1d(onsets, stops)
     after = np.searchsorted(changes, beats.onset).clip(1, len(changes) - 1)
     near = np.abs(changes[[after - 1, after]] - beats.onset).min(0) < 0.6 * BEAT
+    phrases = phrase_features(melody, beats, sheet.phrase_ends, sheet.ending)
+    # The chord under the last note is held.
+    near[1:] |= phrases[:-1, FINAL] & (beats.onset[1:] > onsets[-1])
     ticks = np.union1d(beats.onset[~near], changes)
     start, stop = ticks[:-1], ticks[1:]
     span = np.searchsorted(onsets, start, "right") - 1
@@ -78,11 +87,16 @@ def find_steps(sheet: LeadSheet) -> Steps:
     for row, chord in zip(tones, chords, strict=True):
         row[[*chord.tones, chord.bass]] = True
     root, bass = np.array([(chord.root, chord.bass) for chord in chords])[span].T
-    phrases = phrase_features(melody, beats, sheet.phrase_ends, sheet.ending)[beat]
+    phrases = phrases[beat]
     return Steps(
         edges,
         whole & (stop - start >= BEAT),
         in_three,
+        beats.bar[beat],
+        beats.place[beat],
+        np.bincount(beats.bar)[beats.bar[beat]],
+        beats.length[beat] == 3 * BEAT // 2,
+        phrases[:, FINAL],
         tones[span],
         root,
         bass,

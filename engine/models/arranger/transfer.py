@@ -31,7 +31,7 @@ Accompany = Callable[[LeadSheet, dict[str, float], float, int], Notes]
 # A top line over a lead sheet's chords, from each style's share and the options.
 WriteTune = Callable[[LeadSheet, dict[str, float], Options], Notes]
 
-_TUNE_RANGE, _LOWEST_TUNE = (58, 100), 48
+_TUNE_RANGE, _LOWEST_TUNE = (62, 96), 48
 _BARS_NAMED = 4
 _QUICK_HARMONY = (
     1.9 * BEAT

@@ -11,7 +11,7 @@ from stylebridge.engine.models.arranger.plan.vocabulary import (
 )
 from stylebridge.engine.models.arranger.tune import SLACK
 from stylebridge.engine.music.chords import Chord
-from stylebridge.engine.music.clip import BEAT, Floats, Ints, Notes
+from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
 from stylebridge.engine.music.events import Text
 from stylebridge.engine.music.harmony import chroma, spread
 from stylebridge.engine.music.key import ACCIDENTALS, PITCH_CLASS_NAMES
@@ -71,8 +71,18 @@ def from_notes(
     names = _best_path(evidence, _CHANGE_COST[beats.stress] * (0.3 if in_voices else 1))
 
     opens = (np.diff(names, prepend=-1) != 0) | (beats.place == 0) | in_voices
-    basses = np.minimum.reduceat(np.where(sounds, lowest, 999), np.flatnonzero(opens))
-    basses = basses[opens.cumsum() - 1].tolist()
+    # A bass that rocks between root and fifth is in root position, wherever it starts.
+    starts, span = np.flatnonzero(opens), opens.cumsum() - 1
+    basses = np.minimum.reduceat(np.where(sounds, lowest, 999), starts)[span]
+    roots = np.logical_or.reduceat((lowest % 12 == _ROOTS[names]) & (lowest < basses + 12), starts)[
+        span
+    ]
+    rocks = (
+        ((basses - _ROOTS[names]) % 12 == 7)
+        & (basses < 999)
+        & (roots | _follows_root(names, basses))
+    )
+    basses = np.where(rocks & (not in_voices), _ROOTS[names], basses).tolist()
     symbols = np.array([_over(_ROOTED[n], b % 12) for n, b in zip(names, basses, strict=True)])
     symbols[np.array(basses) == 999] = NO_CHORD
     if in_voices:
@@ -97,6 +107,12 @@ def from_markers(markers: list[Text], beats: Beats) -> Ints:
             symbol = _over(chord, _pitch_class(bass or root))
         symbols[np.searchsorted(beats.onset, marker.onset - BEAT // 2) :] = symbol
     return symbols
+
+
+def _follows_root(names: Ints, basses: Ints) -> Bools:
+    """Whether the same chord has stood on its root since it began."""
+    run = np.cumsum(np.diff(names, prepend=-1) != 0)
+    return np.maximum.accumulate(run * (basses % 12 == _ROOTS[names])) == run
 
 
 def _pitch_class(name: str) -> int:

@@ -99,7 +99,9 @@ def export(network: Network, name: str, folder: Path, styles: dict[str, dict[str
         vectors = zip(styles.items(), network.codebook.tolist(), strict=True)
         metadata["styles"] = {style: row | {"vector": vector} for (style, row), vector in vectors}
     for graph, example in graph_examples(network).items():
-        export_graph(*example, folder / f"{graph}.onnx", metadata, quantise=False)
+        export_graph(
+            *example, folder / f"{graph}.onnx", metadata, quantise=isinstance(network, PlanNetwork)
+        )
 
 
 def _symbols(*shape: int) -> Tensor:

@@ -22,11 +22,11 @@ from stylebridge.engine.training.arranger.export import Network, export
 from stylebridge.engine.training.arranger.phrases import PhraseExample, phrase_loss
 from stylebridge.engine.training.arranger.pieces import Piece, make_piece
 from stylebridge.engine.training.arranger.plan import PlanExample, plan_nll
+from stylebridge.engine.training.arranger.textures import typical_figures, typical_textures
 from stylebridge.engine.training.arranger.voices import (
     OrnamentExamples,
     Setting,
     ornament_nll,
-    typical_textures,
     voicing_examples,
     voicing_nll,
 )
@@ -40,16 +40,19 @@ class Share(NamedTuple):
 
     phrases: float = 0.05
     plan: float = 0.1
+    drafts: int = 6  # of each phrase's chords. More give a surer and plainer choice
     voices: float = 0
+    temperature: float = 0.95  # at which voicings are drawn
     ranges: str = "choir"
     window: int = 64  # the beats over which a texture is measured
     section: int = 16  # the bars for which one is held
+    figures: bool = False  # it holds a rhythm too
 
 
 SHARES = {
-    "bach": Share(0.55, 0.19, 0.52),
-    "hymn": Share(0.13, 0.1, 0.2),
-    "quartet": Share(0, 0.08, 0.28, "strings", 12, 4),
+    "bach": Share(0.55, 0.19, 16, 0.52),
+    "hymn": Share(0.13, 0.1, 8, 0.2, 0.85),
+    "quartet": Share(0, 0.08, 4, 0.28, 0.55, "strings", 12, 4, figures=True),
     "folk": Share(0.1, 0.09),
     "pop": Share(0.08, 0.3),
     "ragtime": Share(0, 0.03),
@@ -57,9 +60,9 @@ SHARES = {
     "standards": Share(0.07, 0.09),
 }
 SCHEDULES = {
-    "phrases": Schedule(800, 5e-3, 0.1, 200, 50),
+    "phrases": Schedule(1200, 5e-3, 0.1, 200, 50),
     "plan": Schedule(5500, 3e-3, 0.1, 500, 100),
-    "voicing": Schedule(1000, 5e-3, 0.1, 250, 50),
+    "voicing": Schedule(900, 5e-3, 0.1, 250, 50),
     "ornament": Schedule(6000, 4e-3, 0.1, 1000, 50),
 }
 BATCHES = {
@@ -100,7 +103,12 @@ def train_plan(run: Run, shares: dict[str, Share], train: Pieces, valid: Pieces)
     network = _network(run, "plan", PlanNetwork, PlanSizes, list(shares))
     weights = {style: share.plan for style, share in shares.items()}
     _fit(run, "plan", network, partial(plan_nll, disguised=small), weights, datasets, exams)
-    export(network, "plan", run.out, {style: {} for style in shares})
+    export(
+        network,
+        "plan",
+        run.out,
+        {style: {"drafts": share.drafts} for style, share in shares.items()},
+    )
 
 
 def train_phrases(run: Run, shares: dict[str, Share], train: Pieces, valid: Pieces) -> None:
@@ -129,7 +137,13 @@ def train_voicing(run: Run, shares: dict[str, Share], *splits: list[list[Setting
     weights = {style: share.voices for style, share in shares.items()}
     _fit(run, "voicing", network, voicing_nll, weights, datasets, exams)
     export(
-        network, "voicing", run.out, {n: {"ranges": share.ranges} for n, share in shares.items()}
+        network,
+        "voicing",
+        run.out,
+        {
+            n: {"ranges": share.ranges, "temperature": share.temperature}
+            for n, share in shares.items()
+        },
     )
 
 
@@ -145,7 +159,11 @@ def train_ornament(run: Run, shares: dict[str, Share], *splits: list[list[Settin
     weights = {style: share.voices for style, share in shares.items()}
     _fit(run, "ornament", network, ornament_nll, weights, datasets, exams)
     styles = {
-        style: {"section": share.section, "textures": typical_textures(settings, share.window)}
+        style: {
+            "section": share.section,
+            "textures": typical_textures(settings, share.window),
+            "figures": typical_figures(settings) if share.figures else {},
+        }
         for (style, share), settings in zip(shares.items(), splits[0], strict=True)
     }
     export(network, "ornament", run.out, styles)

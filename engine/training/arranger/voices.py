@@ -12,7 +12,7 @@ from stylebridge.engine.models.arranger.ornament.features import OrnamentFeature
 from stylebridge.engine.models.arranger.ornament.grid import (
     HOLD,
     ON_BEAT,
-    ORDER,
+    ROUNDS,
     SILENCE,
     TIE,
     UNMOVED,
@@ -190,7 +190,7 @@ def _decisions(setting: Setting, window: int) -> list[tuple[np.ndarray, ...]]:
     grid = Grid(setting.steps, tones)
     features = OrnamentFeatures(grid, setting.textures(window))
     rounds: list[tuple[np.ndarray, ...]] = []
-    for voices, decisions in ORDER:
+    for voices, decisions in ROUNDS:
         step, voice, decision = places = grid.places(voices, decisions)
         cell = decision % TIE
         pitch, held = cells[step, cell, voice], ~setting.struck[step, cell, voice]
@@ -232,19 +232,4 @@ def ornament_nll(
 def _tensor(array: np.ndarray) -> Tensor:
     return torch.from_numpy(array).to(
         DEVICE, torch.float32 if array.dtype.kind == "f" else torch.int64
-    )
-
-
-def typical_textures(
-    settings: list[Setting], window: int, count: int = 48
-) -> list[list[list[float]]]:
-    """So many of a style's textures, from its sparsest to its busiest."""
-    found = np.concatenate([setting.textures(window)[::window] for setting in settings])
-    found = found[found[..., 5].max(1) < 0.6]  # no part falls silent
-    found = found[np.argsort((found[..., :4] @ [1, 3, 4, 8]).sum(1), kind="stable")]
-    return (
-        found[np.linspace(0, len(found) - 1, count + 2).astype(int)[1:-1]]
-        .astype(float)
-        .round(2)
-        .tolist()
     )

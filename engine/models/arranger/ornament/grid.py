@@ -1,11 +1,13 @@
 """The four voices cell by cell, as ornament is added to their chord tones.
 
 The beat's own note is decided first (it may be a suspension), then the note half way, then the
-sixteenths between, and last whether a repeated note is tied. The bass goes first each time.
+sixteenths between, and last whether a repeated note is tied. Half way, where most happens,
+each voice hears those below it.
 """
 
 import numpy as np
 
+from stylebridge.engine.models.arranger.counterpoint import parallel
 from stylebridge.engine.models.arranger.steps import (
     ALTO,
     BASS,
@@ -16,16 +18,15 @@ from stylebridge.engine.models.arranger.steps import (
     VOICES,
     Steps,
 )
-from stylebridge.engine.music.clip import Ints, Notes, make_notes
+from stylebridge.engine.music.clip import Bools, Ints, Notes, make_notes
 
 ON_BEAT, SECOND, HALF_WAY, FOURTH, TIE = range(5)  # decisions; the first four are also cells
-ORDER = [
-    *(
-        ((voice,), decisions)
-        for decisions in ((ON_BEAT,), (HALF_WAY,), (SECOND, FOURTH))
-        for voice in (BASS, TENOR, ALTO)
-    ),
-    ((BASS, TENOR, ALTO), (TIE,)),
+_LOWER = (BASS, TENOR, ALTO)
+ROUNDS = [
+    (_LOWER, (ON_BEAT,)),
+    *(((voice,), (HALF_WAY,)) for voice in _LOWER),
+    (_LOWER, (SECOND, FOURTH)),
+    (_LOWER, (TIE,)),
 ]
 SPANS = np.array([2, 1, 2, 1, 1])  # how many cells each decision sets
 # A choice is an interval from the chord tone, at which a note is struck; or HOLD; or SILENCE.
@@ -52,17 +53,10 @@ class Grid:
             self.following[count - 1] = restart * CELLS
             if restart == 0:
                 self.previous[0] = count - 1
-        self._tune_before = np.append(steps.tune_before, np.full(CELLS, REST))
+        self.silence = count  # the first cell of the silent step
+        self.tune_before = np.append(steps.tune_before, np.full(CELLS, REST))
         if restart == 0:
-            self._tune_before[0] = self.pitch[count - 1, SOPRANO]
-
-    def before(self, cells: Ints, previous: Ints) -> Ints:
-        """[cell, VOICES]: what sounds as `previous` ends. The tune may move within a cell."""
-        pitches = self.pitch[previous]
-        pitches[:, SOPRANO] = np.where(
-            self.previous[cells] == previous, self._tune_before[cells], pitches[:, SOPRANO]
-        )
-        return pitches
+            self.tune_before[0] = self.pitch[count - 1, SOPRANO]
 
     def places(self, voices: tuple[int, ...], decisions: tuple[int, ...]) -> Ints:
         """Rows of step, voice and decision: those of this round that are open."""
@@ -96,6 +90,18 @@ class Grid:
         # After a suspension or a rest the chord tone has to be struck.
         on_beat = decision == ON_BEAT
         self.struck[cell[on_beat] + HALF_WAY, voice[on_beat]] = choices[on_beat] != UNMOVED
+
+    def collisions(self, places: Ints) -> Bools:
+        """Which of these places move in parallel with a lower voice, or cross it."""
+        step, voice, decision = places
+        cell = CELLS * step + decision % TIE
+        last = cell + SPANS[decision] - 1
+        was, now = self.pitch[np.array([[self.previous[cell], last], [cell, self.following[last]]])]
+        own = (slice(None), np.arange(len(step)), voice, None)
+        faults = parallel(was[own], now[own], was, now) | (
+            (now[0] > now[own][0]) & (now[own][0] != REST)
+        )
+        return (faults & (np.arange(VOICES) > voice[:, None])).any((0, 2))
 
     def notes(self) -> Notes:
         """The free voices' notes, with velocity 0."""

@@ -19,7 +19,7 @@ from stylebridge.engine.music.metre import Beats
 
 PHRASE_MODEL = "phrases"
 # To walk through a cadence is worse than to rest on a chord where there is none.
-_LEAST_LOGIT = -2.2
+_LEAST_LOGIT = -2.5
 _SHORTEST_PHRASE = 3  # beats
 
 

@@ -6,32 +6,30 @@ from pathlib import Path
 
 import numpy as np
 
-from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, IS_PERFECT
+from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, parallel
 from stylebridge.engine.models.arranger.plan.vocabulary import (
     BASS,
     NO_CHORD,
     SEVENTH,
     SYMBOLS,
     TONES,
-    ROOT,
     TRIAD,
     transposed,
 )
-from stylebridge.engine.models.arranger.sampling import Styles, draw, style_vector
+from stylebridge.engine.models.arranger.sampling import Styles, blended, draw, style_vector
 from stylebridge.engine.models.arranger.tune import BeatFeatures
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Bools, Floats, Ints
 
 PLAN_MODELS = ("plan-read", "plan-write")
-_DRAFTS, _LONGEST_PHRASE = 16, 12  # beats
-_TEMPERATURE = 1.0
+_LONGEST_PHRASE = 12  # beats
 _LIKELIHOOD = 0.12  # its weight in choosing a draft, beside the share of drafts that agree with it
 _TRANSPOSED = transposed(np.arange(SYMBOLS + 1), np.arange(12)[:, None])  # [semitones, symbol]
 _BASS = np.append(BASS, -1)
 
 
 def _unresolved() -> Floats:
-    """[last symbol, next]: the cost of a chord in which the last one's seventh can neither fall nor stay."""
+    """[last symbol, next]: the cost of a seventh that can neither fall nor stay."""
     steps = (SEVENTH[:, None] - np.arange(3)) % 12
     resolves = TONES.T[steps].any(1)
     in_bass = (steps[..., None] == BASS).any(1)
@@ -78,12 +76,12 @@ class Planner:
             request.restart is not None
         ):  # it reads on round the loop, and so writes towards its start
             features = np.concatenate([features, features[request.restart :][:8]])
-        first = int(request.beats[0])
+        first, count = int(request.beats[0]), round(blended(self.styles, shares, "drafts"))
         context = self._read(features[first:, None], style_vector(self.styles, shares))[0]
-        state = [np.zeros((1, _DRAFTS, context.shape[2] // 2), np.float32)] * 2
-        uniform = np.random.default_rng([seed, 0]).random((len(features), _DRAFTS))
-        drafts = np.full((len(request.shift) + 1, _DRAFTS), NO_CHORD)  # row -1 stays empty
-        merit, every, start = np.zeros(_DRAFTS), np.arange(_DRAFTS), first
+        state = [np.zeros((1, count, context.shape[2] // 2), np.float32)] * 2
+        uniform = np.random.default_rng([seed, 0]).random((len(features), count))
+        drafts = np.full((len(request.shift) + 1, count), NO_CHORD)  # row -1 stays empty
+        merit, every, start = np.zeros(count), np.arange(count), first
         for beat in request.beats.tolist():
             towards_c = _TRANSPOSED[request.shift[beat]]
             last, repeated = drafts[beat - 1], drafts[request.repeats[beat]]
@@ -105,14 +103,14 @@ class Planner:
                 cost = cost + _UNRESOLVED[last]
             if request.repeat_cost[beat]:
                 cost = cost + request.repeat_cost[beat] * (repeated[:, None] != np.arange(SYMBOLS))
-            scores = logs / _TEMPERATURE - cost
+            scores = logs - cost
             drafts[beat] = chosen = draw(scores, uniform[beat])
             triads = TRIAD[chosen]
             merit += (triads == triads[:, None]).mean(1) + _LIKELIHOOD * scores[every, chosen]
             if request.closes[beat] or beat - start >= _LONGEST_PHRASE or beat == request.beats[-1]:
                 best = merit.argmax()
                 drafts[start : beat + 1] = drafts[start : beat + 1, best, None]
-                state = [each[:, [best] * _DRAFTS] for each in state]
+                state = [each[:, [best] * count] for each in state]
                 merit[:], start = 0, beat + 1
         return drafts[:-1, 0]
 
@@ -120,8 +118,4 @@ class Planner:
 def _parallels(top_line: Ints, bass_was: Ints, bass: Ints) -> Floats | float:
     """The cost of fifths or octaves between the tune and these bass pitch classes."""
     was, now = top_line.tolist()
-    if min(was, now) < 0 or (now - was) % 12 == 0:
-        return 0.0
-    interval = (was - bass_was) % 12
-    interval = np.where(IS_PERFECT[interval] & (bass_was >= 0), interval, -1)
-    return np.float32(FORBIDDEN) * (interval == (now - bass) % 12)
+    return np.float32(FORBIDDEN) * parallel(was, now, bass_was, bass) if min(was, now) >= 0 else 0.0

@@ -11,7 +11,6 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Floats, Ints
 
 VOICING_MODEL = "voicing"
-_TEMPERATURE = 0.95
 _UNRESOLVED = 4.0
 _PASSAGE, _LOOK_AHEAD = (
     128,
@@ -22,6 +21,7 @@ _PASSAGE, _LOOK_AHEAD = (
 def voice(
     graph: Graph,
     style: Floats,
+    temperature: float,
     steps: Steps,
     ranges: Ranges,
     own_chords: bool,
@@ -33,16 +33,15 @@ def voice(
     pitches = np.zeros((len(steps), 3), int)  # 0 until it is chosen
     for start in range(0, len(steps), _PASSAGE):
         numbers = order[max(start - 1, 0) : start + _PASSAGE + _LOOK_AHEAD]
+        numbers = numbers.repeat(2) if len(numbers) == 1 else numbers  # the network scores moves
         passage = steps[numbers]
         if restart is not None and len(order) <= start + _PASSAGE + _LOOK_AHEAD:
             passage.tune_before[-1, 0], passage.joined[-1] = steps.given[-1, -1, 0], True
         candidates = find_candidates(passage, ranges, own_chords)
         inputs = voicing_inputs(passage, candidates)
         own, moves = (each[:, 0] for each in graph(style, *(each[:, None] for each in inputs)))
-        own = own / _TEMPERATURE - candidates.cost
-        moves = moves / np.float32(_TEMPERATURE) - np.float32(FORBIDDEN) * (
-            inputs.relations & PARALLEL > 0
-        )
+        own = own / temperature - candidates.cost
+        moves = moves / temperature - np.float32(FORBIDDEN) * (inputs.relations & PARALLEL > 0)
         moves -= _unresolved(passage, candidates.pitches)
         moves[~passage.joined[1:]] = 0
         weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True, initial=0), -80))

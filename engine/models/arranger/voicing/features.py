@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylebridge.engine.models.arranger.counterpoint import IS_PERFECT, parallel
+from stylebridge.engine.models.arranger.counterpoint import PERFECT, parallel
 from stylebridge.engine.models.arranger.steps import PLACE_WIDTH, REST, SOPRANO, Steps, turned
 from stylebridge.engine.models.arranger.tune import one_hot
 from stylebridge.engine.models.arranger.voicing.candidates import Candidates
@@ -95,9 +95,7 @@ def _relations(steps: Steps, candidates: Candidates) -> Ints:
     leap = tune[1:] - tune[:-1]
 
     direct = (
-        (np.sign(moves[2]) == np.sign(leap))
-        & (np.abs(leap) > 2)
-        & IS_PERFECT[(tune[1:] - now[3]) % 12]
+        (np.sign(moves[2]) == np.sign(leap)) & (np.abs(leap) > 2) & (PERFECT[tune[1:], now[3]] > 0)
     )
     overlap = (now[1] > tune[:-1]) | (now[2] > was[1]) | (now[1] < was[2])
     overlap |= (now[3] > was[2]) | (now[2] < was[3])

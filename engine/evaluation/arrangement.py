@@ -21,7 +21,9 @@ from stylebridge.engine.styles.builtin import PREFIX, STYLES
 from stylebridge.engine.training.corpus import read_clips
 
 _MOST_BEATS = 384
-_TRIADS = np.array([np.isin((np.arange(12) - root) % 12, (0, third, 7)) for third in (4, 3) for root in range(12)])
+_TRIADS = np.array(
+    [np.isin((np.arange(12) - root) % 12, (0, third, 7)) for third in (4, 3) for root in range(12)]
+)
 Table = dict[str, dict[str, float]]
 
 
@@ -29,12 +31,19 @@ def evaluate(corpus: Path, split: str, weights: Path) -> Table:
     """`split` may name several, with commas."""
     engine, rows = Engine(weights), {}
     settings = {
-        name: [_real_setting(clip) for each in split.split(",") for clip in read_clips(corpus, name, each)]
+        name: [
+            _real_setting(clip)
+            for each in split.split(",")
+            for clip in read_clips(corpus, name, each)
+        ]
         for name, style in STYLES.items()
         if style.texture and style.harmony == name and (corpus / name).is_dir()
     }
     for name, real in settings.items():
-        real, in_voices = [clip for clip in real if clip.notes["voice"].any()], STYLES[name].texture == "voices"
+        real, in_voices = (
+            [clip for clip in real if clip.notes["voice"].any()],
+            STYLES[name].texture == "voices",
+        )
         made = [_arranged(engine, clip, name) for clip in real]
         pairs = list(zip(real, made, strict=True))
         same = np.concatenate([_same_triads(*pair, in_voices) for pair in pairs])
@@ -43,7 +52,9 @@ def evaluate(corpus: Path, split: str, weights: Path) -> Table:
         rows[f"to {name}"]["told apart"] = told_apart(pairs)
     if "folk" in settings:  # running tunes, which no chorale has
         tunes = settings["folk"]
-        rows["folk tunes to bach"] = _scores([_arranged(engine, clip, "bach") for clip in tunes], tunes, True)
+        rows["folk tunes to bach"] = _scores(
+            [_arranged(engine, clip, "bach") for clip in tunes], tunes, True
+        )
     return rows
 
 
@@ -52,7 +63,9 @@ def _real_setting(clip: Clip) -> Clip:
     if clip.notes["voice"].max() != 3:
         accompaniment["voice"] = 1
     length = min(clip.length, _MOST_BEATS * BEAT)
-    return replace(clip, notes=cut(np.concatenate([legato(melody), accompaniment]), 0, length), length=length)
+    return replace(
+        clip, notes=cut(np.concatenate([legato(melody), accompaniment]), 0, length), length=length
+    )
 
 
 def _arranged(engine: Engine, real: Clip, style: str) -> Clip:
@@ -68,7 +81,9 @@ def _scores(clips: list[Clip], real: list[Clip], in_voices: bool) -> dict[str, f
     found = defaultdict(list)
     for clip, original in zip(clips, real, strict=True):
         key = main_key(estimate_keys(original.notes, find_beats(original)))
-        for mark, value in marks(clip, original.fermatas, np.flatnonzero(KEY_SCALES[key.number]).tolist()).items():
+        for mark, value in marks(
+            clip, original.fermatas, np.flatnonzero(KEY_SCALES[key.number]).tolist()
+        ).items():
             found[mark].append(value)
     return {"pieces": len(clips)} | {mark: float(np.mean(values)) for mark, values in found.items()}
 
@@ -94,7 +109,7 @@ def _same_triads(real: Clip, made: Clip, by_beat: bool) -> Ints:
 
 
 def _repeats_kept(clip: Clip) -> list[bool]:
-    """For each bar whose tune, of three notes or more, came before: whether its triads are the same."""
+    """For each bar whose tune, of three notes or more, came before: whether its triads did too."""
     edges, tune = _half_bars(clip), clip.notes[clip.notes["voice"] == 0]
     triads, kept = _triads(clip, edges, with_tune=False).tolist(), []
     last: dict[bytes, list[int]] = {}

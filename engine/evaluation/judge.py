@@ -15,4 +15,6 @@ class Judge:
         )
 
     def hit_rate(self, clips: list[Clip], style: str) -> float:
+        if style not in self._forest.classes_:
+            return float("nan")
         return float((self._forest.predict([texture(clip) for clip in clips]) == style).mean())

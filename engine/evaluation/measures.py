@@ -1,4 +1,4 @@
-"""The measures of a transfer. docs/figures.md defines each. Voice 0 of a clip is its melody.
+"""The measures of a transfer. docs/figures/transfer.md defines each. Voice 0 of a clip is its melody.
 
 Nothing here calls the arranger's own rules: a measure must be free to disagree with them.
 """
@@ -30,14 +30,6 @@ def melody_kept(melody: Notes, source: Clip, output: Clip) -> float:
     tops = output.notes[_on_top(output.notes, output.notes)]
     same = (melody["pitch"][:, None] - tops["pitch"]) % 12 == 0
     return _mean(_matches(melody, tops, same).any(1))
-
-
-def melody_found(melody: Notes, output: Clip) -> float:
-    found = output.notes[output.notes["voice"] == 0]
-    apart = found["pitch"] - melody["pitch"][:, None]
-    pairs = [_matches(melody, found, apart == shift) for shift in range(-36, 37, 12)]
-    hits = max(min(each.any(0).sum(), each.any(1).sum()) for each in pairs)
-    return 2 * hits / (len(melody) + len(found))
 
 
 def harmony_kept(source: Clip, output: Clip) -> float:

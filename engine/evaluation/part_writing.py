@@ -32,7 +32,7 @@ class Note:
     left_by: int  # when the voice next moves
 
     def decorates(self, tick: int) -> bool:
-        """Whether it may be dissonant at this tick, as a passing note, neighbour or suspension may."""
+        """Whether it may be dissonant at this tick: a passing note, neighbour or suspension."""
         if self.onset < tick or self.reached_by == 0:
             return self.falls
         return abs(self.reached_by) <= 2 and abs(self.left_by) <= 2
@@ -60,7 +60,9 @@ def sonorities(clip: Clip) -> dict[int, Sonority]:
         sounds = (latest >= 0) & (np.append(ends(line), 0)[latest] > ticks)
         columns.append([notes[n] if on else None for n, on in zip(latest, sounds, strict=True)])
     return {
-        tick: tuple(filter(None, notes)) for tick, *notes in zip(ticks.tolist(), *columns, strict=True) if all(notes)
+        tick: tuple(filter(None, notes))
+        for tick, *notes in zip(ticks.tolist(), *columns, strict=True)
+        if all(notes)
     }
 
 
@@ -79,25 +81,42 @@ def marks(clip: Clip, fermatas: Sequence[int], scale: Sequence[int]) -> dict[str
     count = Counter[str]()
     for tick, now in heard.items():
         count["dissonances"] += _mishandled(now, tick)
-        count["off-beat notes"] += sum(note.onset == tick for note in now[1:]) * (tick not in within)
+        count["off-beat notes"] += sum(note.onset == tick for note in now[1:]) * (
+            tick not in within
+        )
     for was, now in pairwise(heard.values()):
         count["parallels"] += _in_parallel(was, now)
-    chords = [next((heard[tick] for tick in within[beat] if name(heard[tick])), heard[beat]) for beat in on_beats]
+    chords = [
+        next((heard[tick] for tick in within[beat] if name(heard[tick])), heard[beat])
+        for beat in on_beats
+    ]
     for (beat, was), (next_beat, now) in pairwise(zip(on_beats, chords, strict=True)):
         bass = [heard[tick][-1].pitch for tick in (*within[beat], next_beat)]
-        count["bass wobble"] += bass[0] == bass[-1] and any(0 < abs(pitch - bass[0]) <= 2 for pitch in bass)
+        count["bass wobble"] += bass[0] == bass[-1] and any(
+            0 < abs(pitch - bass[0]) <= 2 for pitch in bass
+        )
         first, second = name(was), name(now)
         if first and second and first[0] != second[0]:
             (root, shape), rise = first, (second[0] - first[0]) % 12
             sevenths = [note for note in was if (note.pitch - root) % 12 >= 10]
-            count["unresolved sevenths"] += bool(sevenths) and not any(n.falls or n.decorates(n.onset) for n in sevenths)
-            leading = {(MAJOR, 5): root + 4, (DOMINANT, 5): root + 4, (DIMINISHED, 1): root}.get((shape, rise))
+            count["unresolved sevenths"] += bool(sevenths) and not any(
+                n.falls or n.decorates(n.onset) for n in sevenths
+            )
+            leading = {(MAJOR, 5): root + 4, (DOMINANT, 5): root + 4, (DIMINISHED, 1): root}.get(
+                (shape, rise)
+            )
             count["secondary dominants"] += leading is not None and leading % 12 not in scale
     found = {mark: 100 * count[mark] / max(len(on_beats), 1) for mark in sorted(count)}
     closes = [within[tick] for tick in fermatas if tick in within and tick in heard]
     if closes:
-        found["weak ends"] = float(np.mean([not any(_is_at_rest(heard[t]) for t in ticks) for ticks in closes]))
-        found["restless ends"] = float(np.mean([len({tuple(n.pitch for n in heard[t]) for t in ticks}) > 1 for ticks in closes]))
+        found["weak ends"] = float(
+            np.mean([not any(_is_at_rest(heard[t]) for t in ticks) for ticks in closes])
+        )
+        found["restless ends"] = float(
+            np.mean(
+                [len({tuple(n.pitch for n in heard[t]) for t in ticks}) > 1 for ticks in closes]
+            )
+        )
     return found
 
 

@@ -1,4 +1,4 @@
-"""How often a random forest can tell four bars of an arrangement from the real setting of its tune."""
+"""How often a random forest tells four bars of an arrangement from its tune's real setting."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,12 +23,21 @@ def told_apart(pairs: Sequence[tuple[Clip, Clip]]) -> float:
     """
     rows, labels, tunes = [], [], []
     for real, made in pairs:
-        moves, lines = np.diff(real.notes["pitch"][real.notes["voice"] == 0]), find_beats(real).bar_lines
+        moves, lines = (
+            np.diff(real.notes["pitch"][real.notes["voice"] == 0]),
+            find_beats(real).bar_lines,
+        )
         for start, stop in bar_spans(real):
             passages = [cut(clip.notes, start, stop) for clip in (real, made)]
-            if all((notes["voice"] > 0).sum() >= _LEAST_NOTES and not notes["voice"].all() for notes in passages):
+            if all(
+                (notes["voice"] > 0).sum() >= _LEAST_NOTES and not notes["voice"].all()
+                for notes in passages
+            ):
                 bar = int(np.diff(lines)[np.searchsorted(lines, start)])
-                rows += [_counts(notes, bar, by_voice=made.notes["voice"].max() > 1) for notes in passages]
+                rows += [
+                    _counts(notes, bar, by_voice=made.notes["voice"].max() > 1)
+                    for notes in passages
+                ]
                 labels += [0, 1]
                 tunes += [str(moves[moves != 0][:8])] * 2
     if len(set(tunes)) < _FOLDS:
@@ -49,13 +58,23 @@ def _counts(notes: Notes, bar: int, by_voice: bool) -> Counter[str]:
     counts["pitch classes"], chords = len(set((notes["pitch"] % 12).tolist())), []
     for at in np.unique(sixteenth).tolist():
         struck = notes[sixteenth == at]
-        sounding = notes["pitch"][(sixteenth <= at) & (4 * (notes["onset"] + notes["length"]) > (at + 0.5) * BEAT)]
+        sounding = notes["pitch"][
+            (sixteenth <= at) & (4 * (notes["onset"] + notes["length"]) > (at + 0.5) * BEAT)
+        ]
         pitches = np.append(sounding, struck["pitch"])
         shape = sorted(set(((pitches - pitches.min()) % 12).tolist()))
         who = sorted(set(struck["voice"].tolist())) if by_voice else len(struck)
-        counts.update([f"place {at % max(bar * 4 // BEAT, 1)}", f"{who} strike {at % 4}", f"{shape} at {at % 4 > 0}"])
+        counts.update(
+            [
+                f"place {at % max(bar * 4 // BEAT, 1)}",
+                f"{who} strike {at % 4}",
+                f"{shape} at {at % 4 > 0}",
+            ]
+        )
         chords += [(pitches.min(), shape)] * (at % 4 == 0)
-    counts.update(f"{was} to {now} by {(new - old) % 12}" for (old, was), (new, now) in pairwise(chords))
+    counts.update(
+        f"{was} to {now} by {(new - old) % 12}" for (old, was), (new, now) in pairwise(chords)
+    )
     for voice in set(notes["voice"].tolist()) - {0}:
         moves = np.diff(notes["pitch"][notes["voice"] == voice]).clip(-13, 13).tolist()
         counts.update(f"{voice} moves {move}" for move in moves)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,11 @@ from stylebridge.engine.evaluation.phrases import Phrase, read_phrases
 from stylebridge.engine.jobs import Engine
 from stylebridge.engine.music.clip import Clip
 from stylebridge.engine.options import Options
+from stylebridge.engine.styles.builtin import PHRASE_STYLES
 
 Transfer = Callable[[Clip, Options], Clip]
-PHRASES = 150  # of each source style, at most
+SOURCES = ("bach", "folk", "pop", "ragtime")
+PHRASES = 60  # of each source style, at most
 _JUDGE_PHRASES = 1500
 _OF_ANY_STYLE: dict[str, Callable[[Clip], float]] = {
     "bass changes": measures.bass_changes,
@@ -29,26 +32,26 @@ _OF_CHORALES: dict[str, Callable[[Clip], float]] = {
 
 
 def evaluate(corpus: Path, split: str, weights: Path) -> dict[str, dict[str, float]]:
-    """For each style: its real phrases, transfers into it, and transfers of bare melodies."""
-    studio = Engine(weights)
-    styles = studio.registry.shipped_phrase_styles()
-    judge = train_judge(corpus, styles)
-    phrases = {style: read_phrases(corpus, style, split, PHRASES) for style in styles}
+    """For each style: transfers into it from the others, of whole phrases and of bare tunes."""
+    transfer = partial(Engine(weights).run_on_part, "transfer")
+    judge = train_judge(corpus, SOURCES)
+    phrases = {style: read_phrases(corpus, style, split, PHRASES) for style in SOURCES}
     rows = {}
-    for style in styles:
-        sources = [phrase for other in styles if other != style for phrase in phrases[other]]
-        real = [_as_written(phrase) for phrase in phrases[style]]
-        rows[f"real {style}"] = style_scores(real, style, judge)
-        rows[f"to {style}"] = score_transfers(studio.transfer, sources, Options(style), judge)
+    for style in PHRASE_STYLES:
+        sources = [phrase for other in SOURCES if other != style for phrase in phrases[other]]
+        if style in SOURCES:
+            rows[f"real {style}"] = style_scores(
+                list(map(_as_written, phrases[style])), style, judge
+            )
+        rows[f"to {style}"] = score_transfers(transfer, sources, Options(style), judge)
         bare = [phrase.merged(phrase.melody) for phrase in sources]
-        outputs = _transfers(studio.transfer, bare, Options(style))
+        outputs = _transfers(transfer, bare, Options(style, swing=0))
         kept = _average(measures.melody_kept, [phrase.melody for phrase in sources], bare, outputs)
         rows[f"bare to {style}"] = {"melody kept": kept} | style_scores(outputs, style, judge)
-        # Only pop hides its tune: elsewhere the top line is the melody.
-        rows[f"to {style}"]["melody found"] = _found(studio, phrases.get("pop", sources), style)
-        if (weights / "vae-write.onnx").exists():
-            take = Options(style, model="vae")
-            rows[f"vae to {style}"] = score_transfers(studio.transfer, sources, take, judge)
+        if style in SOURCES and (weights / "vae-write.onnx").exists():
+            rows[f"vae to {style}"] = score_transfers(
+                transfer, sources, Options(style, model="vae"), judge
+            )
     return rows
 
 
@@ -57,31 +60,24 @@ def train_judge(corpus: Path, styles: tuple[str, ...]) -> Judge:
     return Judge({style: list(map(_as_written, phrases)) for style, phrases in real.items()})
 
 
-def _transfers(transfer: Transfer, clips: list[Clip], take: Options) -> list[Clip]:
+def _transfers(transfer: Transfer, clips: list[Clip], options: Options) -> list[Clip]:
     """Each with a seed of its own."""
-    seeded = enumerate(clips, take.seed)
-    return [transfer(clip, replace(take, seed=seed)) for seed, clip in seeded]
+    seeded = enumerate(clips, options.seed)
+    return [transfer(clip, replace(options, seed=seed)) for seed, clip in seeded]
 
 
 def score_transfers(
-    transfer: Transfer, sources: list[Phrase], take: Options, judge: Judge
+    transfer: Transfer, sources: list[Phrase], options: Options, judge: Judge
 ) -> dict[str, float]:
     whole = [phrase.merged(phrase.clip.notes) for phrase in sources]
-    outputs, others = (_transfers(transfer, whole, replace(take, seed=n)) for n in (0, 1))
+    # Swing moves the tune's off-beats on purpose, and is measured with `perform`.
+    takes = (replace(options, seed=seed, swing=0) for seed in (0, 1))
+    outputs, others = (_transfers(transfer, whole, take) for take in takes)
     return {
         "melody kept": _average(measures.melody_kept, [p.melody for p in sources], whole, outputs),
         "harmony kept": _average(measures.harmony_kept, whole, outputs),
         "takes differ": _average(measures.takes_differ, outputs, others),
-    } | style_scores(outputs, take.style, judge)
-
-
-def _found(studio: Engine, phrases: list[Phrase], style: str) -> float:
-    """A second line is as good a tune as the melody, so this is measured without it."""
-    clips = [
-        p.merged(p.melody, p.accompaniment, p.doublings[p.doublings["voice"] == 0]) for p in phrases
-    ]
-    outputs = [studio.transfer(clip, Options(style)) for clip in clips]
-    return _average(measures.melody_found, [phrase.melody for phrase in phrases], outputs)
+    } | style_scores(outputs, options.style, judge)
 
 
 def _as_written(phrase: Phrase) -> Clip:

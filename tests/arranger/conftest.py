@@ -1,10 +1,8 @@
 import pytest
 
-from stylebridge.engine.jobs import Engine
-from stylebridge.engine.options import Options
+import stylebridge as sb
 
 
 @pytest.fixture(scope="session")
 def transfer():
-    studio = Engine()
-    return lambda clip, style, **options: studio.transfer(clip, Options(style, **options))
+    return sb.transfer

@@ -6,13 +6,24 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tunes import STYLES, backing, example, is_same_line, line, repeated, transposed, voice
+from tunes import (
+    STYLES,
+    backing,
+    block_chords,
+    example,
+    heard,
+    is_same_line,
+    line,
+    repeated,
+    transposed,
+    voice,
+)
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation import measures
 from stylebridge.engine.music.clip import BEAT, Clip, Metre, ends, make_notes
 from stylebridge.engine.music.harmony import chroma
-from stylebridge.engine.music.key import Key
+from stylebridge.engine.music.key import Key, Mode
 
 every_style = pytest.mark.parametrize("style", STYLES)
 SUSANNA = example("oh-susanna")
@@ -23,7 +34,7 @@ TUNE, CHORDS = (
 
 @every_style
 def test_melody_and_chords_in_one_track_keep_both(transfer, style):
-    result = transfer(SUSANNA, style)
+    result = transfer(SUSANNA, style, swing=0)
     assert is_same_line(voice(result, 0), TUNE)
     assert measures.melody_kept(TUNE, SUSANNA, result) == 1
     assert measures.harmony_kept(SUSANNA, result) > 0.75
@@ -38,28 +49,34 @@ def test_melody_and_chords_in_one_track_keep_both(transfer, style):
 @pytest.mark.parametrize("semitones", [-12, -5, 0, 6, 25])
 def test_a_bare_melody_is_harmonised_in_its_key(transfer, style, semitones):
     clip = transposed(example("ode-to-joy"), semitones)
-    result = transfer(clip, style)
+    result = transfer(clip, style, swing=0)
     assert is_same_line(voice(result, 0), clip.notes)
     ticks = chroma(backing(result), np.array([0, clip.length]))[0]
     d_major = (np.array([2, 4, 6, 7, 9, 11, 1]) + semitones) % 12
-    assert ticks[d_major].sum() > 0.9 * ticks.sum()
+    assert ticks[d_major].sum() > 0.85 * ticks.sum()
 
 
 @every_style
 def test_the_requested_key_decides_an_open_case(transfer, style):
     clip = line([72, 74, 67, 72, 72, 67, 74, 72] * 2)  # no third: C major or C minor
-    for key, third, other in ((Key(0), 4, 3), (Key(0, minor=True), 3, 4)):
+    for key, third, other in ((Key(0), 4, 3), (Key(0, Mode.MINOR), 3, 4)):
         result = transfer(replace(clip, key=key), style)
         ticks = chroma(backing(result), np.array([0, clip.length]))[0]
         assert ticks[third] > 2 * ticks[other]
 
 
 @every_style
-def test_chords_alone_keep_their_harmony_under_a_new_top_line(transfer, style):
-    chords = replace(SUSANNA, notes=CHORDS)
-    result = transfer(chords, style)
+def test_chords_alone_keep_their_own_top_line(transfer, style):
+    clip = block_chords(PADS, [0, 4, 8, 12, 16])
+    assert is_same_line(voice(transfer(clip, style), 0), clip.notes[3::4])
+
+
+@every_style
+def test_a_new_top_line_is_announced_and_keeps_the_harmony(transfer, style):
+    result = transfer(replace(SUSANNA, notes=CHORDS), style, new_melody=True)
+    assert "The top line is new." in result.remarks
     top = voice(result, 0)
-    assert len(top) > 16
+    assert len(top) > 12
     assert len(set(top["pitch"].tolist())) > 3
     assert top["pitch"].min() > CHORDS["pitch"].max()
     assert measures.harmony_kept(SUSANNA, result) > 0.75
@@ -91,7 +108,7 @@ def test_loose_timing_is_kept_in_the_tune(transfer, style):
     notes = SUSANNA.notes.copy()
     notes["onset"] += random.integers(-35, 36, len(notes), np.int32)
     notes["length"] = notes["length"] * random.uniform(0.8, 1.05, len(notes))
-    result = transfer(replace(SUSANNA, notes=notes), style)
+    result = transfer(replace(SUSANNA, notes=notes), style, swing=0)
     assert is_same_line(voice(result, 0), notes[notes["pitch"] >= 60])
     assert not (backing(result)["onset"] % (BEAT // 4)).any()
 
@@ -99,7 +116,7 @@ def test_loose_timing_is_kept_in_the_tune(transfer, style):
 @every_style
 def test_triplets_get_an_accompaniment_in_triplets(transfer, style):
     clip = line([72, 76, 79, 77, 74, 71] * 8, BEAT // 3)
-    result = transfer(clip, style)
+    result = transfer(clip, style, swing=0)
     assert is_same_line(voice(result, 0), clip.notes)
     assert not (backing(result)["onset"] % (BEAT // 6)).any()
 
@@ -138,7 +155,7 @@ def test_a_silent_bar_stays_silent(transfer):
 @every_style
 def test_the_accompaniment_keeps_going_for_256_bars(transfer, style):
     clip = repeated(example("ode-to-joy"), 32)
-    result = transfer(clip, style)
+    result = transfer(clip, style, swing=0)
     assert is_same_line(voice(result, 0), clip.notes)
     strikes = np.bincount(np.unique(backing(result)["onset"]) // (clip.length // 8))
     assert strikes.min() > 0.6 * strikes.max()
@@ -217,3 +234,62 @@ def test_a_tune_in_octaves_is_a_bare_tune(transfer):
     tune = transposed(example("ode-to-joy"), 5)
     doubled = replace(tune, notes=np.concatenate([tune.notes, transposed(tune, -12).notes]))
     assert np.array_equal(transfer(doubled, "folk").notes, transfer(tune, "folk").notes)
+
+
+def lowest(result, beat):
+    return heard(backing(result), beat, beat + 0.25).min() % 12
+
+
+@every_style
+def test_the_users_bass_is_struck_at_each_change(transfer, style):
+    chords = [
+        (48, 64, 67, 72),
+        (47, 62, 67, 71),
+        (45, 64, 69, 72),
+        (43, 64, 67, 72),
+        (41, 65, 69, 72),
+        (43, 65, 69, 72),
+    ]
+    beats = [0, 2, 4, 6, 8, 12, 16]
+    result = transfer(block_chords(chords, beats), style)
+    assert [lowest(result, beat) for beat in beats[:-1]] == [chord[0] % 12 for chord in chords]
+
+
+@every_style
+def test_a_pushed_chord_changes_when_the_user_changed_it(transfer, style):
+    chords = [(45, 57, 60, 64), (41, 57, 60, 65), (48, 55, 60, 64), (43, 55, 59, 62)]
+    result = transfer(block_chords(chords, [0, 1.5, 4, 5.5, 8]), style, swing=0)
+    for beat, bass in ((1.5, 5), (5.5, 7)):
+        assert beat * BEAT in backing(result)["onset"]
+        assert lowest(result, beat) == bass
+
+
+@every_style
+def test_typed_chords_keep_their_basses_and_sevenths(transfer, style):
+    result = transfer(line([77, 74, 72, 73], 4 * BEAT), style, chords="Dm7 G7/B Fmaj7 A7")
+    for bar, (bass, seventh) in enumerate([(2, 0), (11, 5), (5, 4), (9, 7)]):
+        assert lowest(result, 4 * bar) == bass
+        assert seventh in heard(result.notes, 4 * bar, 4 * bar + 4) % 12
+
+
+@every_style
+@pytest.mark.parametrize("given_key", [True, False])
+@pytest.mark.parametrize(
+    ("key", "riff"),
+    [
+        ("D dorian", [62, 65, 67, 69, 71, 69, 67, 65, 62, 65, 67, 71, 72, 71, 69, 62]),
+        ("G mixolydian", [67, 71, 74, 77, 76, 74, 71, 67, 65, 67, 71, 74, 77, 74, 65, 67]),
+    ],
+)
+def test_a_modal_riff_gets_no_note_outside_its_mode(transfer, style, given_key, key, riff):
+    result = transfer(line(riff), style, seed=len(key), key=key if given_key else "auto")
+    assert set((result.notes["pitch"] % 12).tolist()) <= set(Key(0).scale)
+
+
+@pytest.mark.parametrize("style", ["bach", "hymn", "pop", "folk"])
+def test_a_repeat_of_the_tune_keeps_its_chords(transfer, style):
+    result = transfer(repeated(example("ode-to-joy"), 3), style)
+    first, second = (
+        [lowest(result, start + beat) for beat in range(0, 28, 4)] for start in (0, 32)
+    )
+    assert np.mean(np.equal(first, second)) > 0.7

@@ -5,15 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.music.clip import BEAT, Clip, make_notes
+from stylebridge.engine.styles.builtin import PHRASE_STYLES
 
-STYLES = ("bach", "folk", "pop", "ragtime")
+STYLES = PHRASE_STYLES
+IN_VOICES = ("bach", "hymn", "quartet")
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def example(name):
-    return read_song(EXAMPLES / f"{name}.mid").clip
+    return read_clip(EXAMPLES / f"{name}.mid")
 
 
 def line(pitches, length=BEAT, **metadata):
@@ -21,10 +23,25 @@ def line(pitches, length=BEAT, **metadata):
     return Clip(notes, len(pitches) * length, **metadata)
 
 
+def block_chords(chords, beats):
+    """Each chord's pitches, struck at its beat and held until the next, or the end."""
+    spans = zip(chords, beats, beats[1:], strict=False)
+    rows = [(at * BEAT, (to - at) * BEAT, pitch) for chord, at, to in spans for pitch in chord]
+    return Clip(make_notes(*np.array(rows).T), int(beats[-1] * BEAT))
+
+
+def heard(notes, start, stop):
+    """The pitches that sound between two beats."""
+    during = (notes["onset"] < stop * BEAT - 60) & (
+        notes["onset"] + notes["length"] > start * BEAT + 60
+    )
+    return notes["pitch"][during]
+
+
 def repeated(clip, times):
     notes = np.tile(clip.notes, times)
     notes["onset"] += np.repeat(np.arange(times) * clip.length, len(clip.notes)).astype(np.int32)
-    return replace(clip, notes=notes, length=clip.length * times)
+    return Clip(notes, clip.length * times, clip.tempo, clip.metres)
 
 
 def transposed(clip, semitones):

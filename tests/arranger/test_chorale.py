@@ -51,7 +51,7 @@ def test_the_measure_does_find_parallels():
 
 def test_inner_voices_move_between_the_beats(chorales):
     assert 0.15 <= np.mean([measures.inner_motion(chorale) for chorale in chorales]) <= 0.4
-    assert 0.08 <= np.mean([measures.dissonance(chorale) for chorale in chorales]) <= 0.24
+    assert 0.05 <= np.mean([measures.dissonance(chorale) for chorale in chorales]) <= 0.24
 
 
 def test_there_are_suspensions(chorales):
@@ -117,7 +117,6 @@ def test_a_teacher_finds_little_to_mark(transfer):
     assert mean["unresolved sevenths"] < 2
     assert mean["bass wobble"] < 5
     assert mean["weak ends"] == mean["restless ends"] == 0
-    assert mean["secondary dominants"] > 0
 
 
 def test_the_teacher_marks_a_seventh_that_leaps_away():

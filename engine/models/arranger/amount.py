@@ -20,7 +20,19 @@ def mix(source: Notes, written: Notes, beats: Beats, amount: float) -> tuple[Not
     edges, turn = np.append(beats.onset, beats.bar_lines[-1]), _turns(beats)
     if len(source):
         return within(source, edges, turn >= amount), within(written, edges, turn < amount)
-    return source, written[(_layer(written) + turn[_span(written, edges)]) / 3 < amount]
+    return source, _grown(written, _layer(written), beats, amount)
+
+
+def thinned(written: Notes, beats: Beats, amount: float) -> Notes:
+    """That share of a new accompaniment, from its lowest track up."""
+    from_below = written.copy()
+    from_below["voice"] = written["voice"].max(initial=0) - written["voice"]
+    return _grown(written, _layer(from_below), beats, amount)
+
+
+def _grown(written: Notes, layer: Floats, beats: Beats, amount: float) -> Notes:
+    turn = _turns(beats)[beats.at(written["onset"] + TOGETHER)]
+    return written[(layer + turn) / (layer.max(initial=0) + 1) < amount]
 
 
 def rewritten_beats(beats: Beats, amount: float) -> Bools:
@@ -33,10 +45,6 @@ def _turns(beats: Beats) -> Floats:
     bar, place = beats.bar[opens], beats.place[opens]
     order = np.lexsort((-place, (bar[-1] - bar) * GOLDEN % 1))
     return ((order.argsort() + 0.5) / len(order))[opens.cumsum() - 1]
-
-
-def _span(notes: Notes, edges: Ints) -> Ints:
-    return np.searchsorted(edges[1:-1], notes["onset"] + TOGETHER, "right")
 
 
 def _layer(notes: Notes) -> Floats:

@@ -24,12 +24,12 @@ class Ranges(NamedTuple):
 
 
 RANGES = {
-    "choir": Ranges((60, 53, 48, 38), (81, 74, 69, 62), (12, 12, 19), 53),
+    "choir": Ranges((60, 53, 48, 38), (77, 74, 69, 62), (12, 12, 19), 53),
     "strings": Ranges((60, 55, 48, 36), (91, 81, 74, 64), (16, 12, 19), 60),
 }
 
 
-def parallel(upper_was: Ints, upper: Ints, lower_was: Ints, lower: Ints) -> Bools:
+def parallel(upper_was: Ints | int, upper: Ints, lower_was: Ints | int, lower: Ints | int) -> Bools:
     """Whether two voices go from one fifth or octave to another, by contrary motion too.
     A negative pitch is a rest."""
     was = PERFECT[upper_was, lower_was]

@@ -18,6 +18,7 @@ from stylebridge.engine.music.tracks import find_voices
 from stylebridge.engine.options import Options
 
 _BASS_RANGE = (28, 62)
+_LOWEST_INNER = 52
 _HIGHEST_BASS = 55  # a lone note above this, with none beneath, belongs to the chords
 
 
@@ -133,6 +134,11 @@ def _in_three_lines(notes: Notes, melody: Notes) -> Notes:
         heard = {
             pitch % 12 for pitch in (tune[start], placed[2][2] if placed else holding[2]) if pitch
         }
+        for row in chord:  # into the compass of the inner voices, under the tune
+            row[2] = int(
+                folded(np.array(row[2]), _LOWEST_INNER, max(tune[start] or 127, _LOWEST_INNER + 11))
+            )
+        chord.sort(key=lambda row: row[2])
         fresh = {row[2] % 12: row for row in chord}.values()
         upper = sorted(
             sorted(fresh, key=lambda row: (row[2] % 12 in heard, -row[2]))[:2],
@@ -143,8 +149,6 @@ def _in_three_lines(notes: Notes, melody: Notes) -> Notes:
         else:
             placed |= dict(enumerate(upper))
         for line, row in placed.items():
-            while tune[start] and row[2] > tune[start]:
-                row[2] -= 12
             lines[line].append(row)
     return np.concatenate(
         [

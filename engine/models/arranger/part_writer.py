@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from stylebridge.engine.models.arranger.counterpoint import RANGES
-from stylebridge.engine.models.arranger.ornament.decoder import ORNAMENT_MODEL, Rules, ornament
+from stylebridge.engine.models.arranger.ornament.decoder import ORNAMENT_MODEL, ornament
 from stylebridge.engine.models.arranger.ornament.grid import Grid
+from stylebridge.engine.models.arranger.ornament.rules import Rules
 from stylebridge.engine.models.arranger.ornament.texture import ANY, choose_texture
 from stylebridge.engine.models.arranger.sampling import Styles, blended, style_vector
 from stylebridge.engine.models.arranger.steps import chord_tones, find_steps
@@ -61,7 +62,9 @@ class PartWriter:
         texture = choose_texture(steps, self._ornament_styles, styles, density, random)
         # Chromatic ornament is for chorales on the model's own chords, in major or minor.
         diatonic = sheet.modal or sheet.own_chords or (texture.figure[:, 0] != ANY).any()
-        rules = Rules(ranges, steps.scale | steps.tones | (not diatonic), sheet.own_chords)
+        rules = Rules(
+            ranges, steps.scale | steps.tones | (not diatonic), sheet.own_chords, texture.figure
+        )
         ornament(
             self._ornament,
             style_vector(self._ornament_styles, styles),

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from stylebridge.engine.models.arranger.harmonise import Known, plan_chords
-from stylebridge.engine.models.arranger.kept import Kept
 from stylebridge.engine.models.arranger.plan.decoder import Planner
-from stylebridge.engine.models.arranger.plan.vocabulary import CHORDS, NO_CHORD
+from stylebridge.engine.models.arranger.plan.request import Known, make_request
+from stylebridge.engine.models.arranger.plan.vocabulary import BASS, NO_CHORD
 from stylebridge.engine.models.arranger.source import Source
-from stylebridge.engine.models.arranger.tune import SLACK, BeatFeatures, landing_beats
+from stylebridge.engine.models.arranger.tune import SLACK, BeatFeatures, landing_beats, pitches_at
 from stylebridge.engine.music.chords import ChordSpan, Progression, merged
-from stylebridge.engine.music.clip import BEAT, Bools, ends
+from stylebridge.engine.music.clip import BEAT, Bools, Ints, ends
 from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
@@ -21,113 +21,89 @@ _LONGEST_BREATH = 2  # beats
 
 @dataclass(frozen=True)
 class Harmoniser:
+    """Finds the chords for one lead sheet, whose own are not looked at."""
+
     planner: Planner
     shares: Mapping[str, float]  # of the plan network's styles
-    in_voices: bool
     seed: int
+    in_voices: bool
+    source: Source
+    sheet: LeadSheet
+    tune: BeatFeatures
 
-    def complete(self, source: Source, sheet: LeadSheet, tune: BeatFeatures) -> Progression:
+    def complete(self) -> Progression:
         """The user's chords, and new ones in their gaps. In part-writing the bass may go on to
         another of a long chord's tones."""
-        beats, own = source.beats, source.chords
+        source, beats = self.source, self.source.beats
         gaps = source.unharmonised(sings_pickup=self.in_voices)
-        if not own:
-            gaps &= self._accompanied(sheet)
+        if not source.chords and gaps.any():
+            gaps &= self._accompanied()
         span = source.spans_at(beats.onset + SLACK)
-        onset, end, root, bass = np.array(
-            [
-                *((each.onset, each.end, each.chord.root, each.chord.bass) for each in own),
-                (0, 0, 0, -1),
-            ]
-        )[span].T
-        inverts = (
-            (onset + BEAT <= beats.onset) & (beats.onset + beats.length <= end) & (root == bass)
-        )
-        inverts &= self.in_voices & sheet.free[-1]
+        rows = [(onset, end, chord.root, chord.bass) for onset, end, chord in source.chords]
+        onset, end, root, bass = np.array([*rows, (0, 0, 0, -1)])[span].T
+        inverts = (onset + BEAT <= beats.onset) & (beats.onset + beats.length <= end)
+        inverts &= (root == bass) & self.sheet.free[-1] & (self.in_voices and not source.is_setting)
         if not (gaps | inverts).any():
-            return own
-        known = Known(_tones(source, span), np.where(inverts, -1, bass), span >= 0)
-        symbols = self._plan(source, sheet, tune, gaps | (span >= 0), known)
-        spans = _spans(source, np.where(gaps, symbols, NO_CHORD))
-        inversions: dict[int, list[int]] = {}
+            return source.chords
+        known = Known(self._tones(span), np.where(inverts, -1, bass), span >= 0)
+        symbols = self._plan(gaps | (span >= 0), known)
+        planned = source.progression(np.where(gaps, symbols, NO_CHORD))
+        basses: list[dict[int, int]] = [{each.onset: each.chord.bass} for each in source.chords]
         for beat in np.flatnonzero(inverts).tolist():
-            inversions.setdefault(int(span[beat]), []).append(beat)
-        for number, (start, stop, chord) in enumerate(own):
-            basses = {start: chord.bass}
-            for beat in inversions.get(number, ()):
-                planned = CHORDS[symbols[beat]].bass
-                basses[int(beats.onset[beat])] = planned if planned in chord.tones else chord.bass
-            stops = [*list(basses)[1:], stop]
-            spans += [
-                ChordSpan(at, to, chord._replace(bass=b))
-                for (at, b), to in zip(basses.items(), stops, strict=True)
-            ]
-        return merged(sorted(spans))
+            basses[span[beat]][int(beats.onset[beat])] = int(BASS[symbols[beat]])
+        for (_, stop, chord), moves in zip(source.chords, basses, strict=True):
+            for start, until in pairwise([*moves, stop]):
+                inverted = (
+                    chord._replace(bass=moves[start]) if moves[start] in chord.tones else chord
+                )
+                planned.append(ChordSpan(start, until, inverted))
+        return merged(sorted(planned))
 
-    def around(
-        self, source: Source, sheet: LeadSheet, tune: BeatFeatures, kept: Kept
-    ) -> Progression:
-        """New chords wherever the bass is free, which suit the notes that stay."""
-        beats = source.beats
+    def around_fixed_notes(self) -> Progression:
+        """A setting's own chords where its bass stays. Elsewhere, new ones that suit what does."""
+        source, beats = self.source, self.source.beats
         span = source.spans_at(beats.onset + beats.length // 2)
-        stays = (span >= 0) & ~kept.free[-1]
-        sounded = chroma(kept.notes, np.append(beats.onset, beats.bar_lines[-1])) > BEAT // 4
+        stays = (span >= 0) & ~self.sheet.free[-1]
+        fixed = chroma(self.sheet.fixed, np.append(beats.onset, beats.bar_lines[-1])) > BEAT // 4
         bass = np.array([*(each.chord.bass for each in source.chords), -1])[span]
         known = Known(
-            _tones(source, span) & (sounded | stays[:, None]), np.where(stays, bass, -1), stays
+            self._tones(span) & (fixed | stays[:, None]), np.where(stays, bass, -1), stays
         )
-        return _spans(source, self._plan(source, sheet, tune, span >= 0, known))
+        return source.progression(self._plan(span >= 0, known))
 
-    def _plan(
-        self, source: Source, sheet: LeadSheet, tune: BeatFeatures, wanted: Bools, known: Known
-    ) -> np.ndarray:
-        key_given = source.clip.key is not None or bool(source.chords)
-        return plan_chords(
-            self.planner,
-            sheet,
-            tune,
-            source.keys,
-            key_given,
-            wanted,
-            known,
-            self.shares,
-            self.in_voices,
-            self.seed,
-        )
+    def over_bass_line(self) -> Progression:
+        """A chord for each beat, as a figured bass has."""
+        source, beats = self.source, self.source.beats
+        bass = pitches_at(source.parts.bass, beats.onset + SLACK, ring=4 * BEAT)
+        wanted = source.spans_at(beats.onset + beats.length // 2) >= 0
+        nothing = np.zeros((len(bass), 12), bool)
+        known = Known(nothing, np.where(bass < 0, -1, bass % 12), nothing[:, 0])
+        return source.progression(self._plan(wanted, known))
 
-    def _accompanied(self, sheet: LeadSheet) -> Bools:
+    def _plan(self, wanted: Bools, known: Known) -> Ints:
+        if not wanted.any():
+            return np.full(len(wanted), NO_CHORD)
+        keys = self.source.keys, self.source.clip.key is not None or bool(self.source.chords)
+        request = make_request(self.sheet, self.tune, *keys, wanted, known, self.in_voices)
+        return self.planner.plan(request, self.shares, self.seed)
+
+    def _tones(self, span: Ints) -> Bools:
+        tones = np.zeros((len(self.source.chords) + 1, 12), bool)
+        for row, each in zip(tones, self.source.chords, strict=False):
+            row[list(each.chord.tones)] = True
+        return tones[span]
+
+    def _accompanied(self) -> Bools:
         """By beat. An ending stops with the tune's last bar. Voices stop with its last note and
         breathe with it between phrases, unless those notes are short."""
-        beats, melody = sheet.beats, sheet.melody
-        plays, sung = (
-            np.ones(len(beats.onset), bool),
-            self.in_voices & (melody["length"] > BEAT - SLACK),
-        )
-        if sheet.ending:
+        beats, melody = self.sheet.beats, self.sheet.melody
+        plays = np.ones(len(beats.onset), bool)
+        sung = self.in_voices & (melody["length"] > BEAT - SLACK)
+        if self.sheet.ending:
             last = max(landing_beats(melody, beats)[-1], beats.at(ends(melody)[-1] - SLACK))
             plays = np.arange(len(plays)) <= last if sung[-1] else beats.bar <= beats.bar[last]
         rest = np.append(melody["onset"][1:], beats.bar_lines[-1]) - ends(melody)
-        breathes = (
-            sung & np.isin(melody["onset"], sheet.phrase_ends) & (rest <= _LONGEST_BREATH * BEAT)
-        )
+        breathes = sung & np.isin(melody["onset"], self.sheet.phrase_ends)
+        breathes &= rest <= _LONGEST_BREATH * BEAT
         note = np.searchsorted(melody["onset"], beats.onset + beats.length - SLACK) - 1
         return plays & ~(breathes[note] & (ends(melody)[note] <= beats.onset + SLACK))
-
-
-def _tones(source: Source, span: np.ndarray) -> Bools:
-    tones = np.zeros((len(source.chords) + 1, 12), bool)
-    for row, each in zip(tones, source.chords, strict=False):
-        row[list(each.chord.tones)] = True
-    return tones[span]
-
-
-def _spans(source: Source, symbols: np.ndarray) -> Progression:
-    beats = source.beats
-    rows = zip(beats.onset.tolist(), beats.length.tolist(), symbols.tolist(), strict=True)
-    return merged(
-        [
-            ChordSpan(max(onset, 0), min(onset + length, source.end), CHORDS[symbol])
-            for onset, length, symbol in rows
-            if symbol != NO_CHORD
-        ]
-    )

@@ -1,14 +1,16 @@
 """What a transfer hears in the user's clip: its tune, key and chords, and where it plays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from stylebridge.engine.models.arranger.plan.spelling import spelt_chords
+from stylebridge.engine.models.arranger.plan.vocabulary import CHORDS, NO_CHORD, TRIAD
 from stylebridge.engine.models.arranger.tune import SLACK
 from stylebridge.engine.models.melody.finder import MelodyFinder, Parts
 from stylebridge.engine.music.chord_finding import read_chords
 from stylebridge.engine.music.chord_symbols import parse_chords
-from stylebridge.engine.music.chords import Progression
+from stylebridge.engine.music.chords import ChordSpan, Progression, merged
 from stylebridge.engine.music.clip import BEAT, NOTE, Bools, Clip, Ints, Notes, ends
 from stylebridge.engine.music.harmony import spread
 from stylebridge.engine.music.key_finding import estimate_keys
@@ -16,6 +18,7 @@ from stylebridge.engine.music.metre import Beats, find_beats
 from stylebridge.engine.options import Options
 
 _LONGEST_BREAK_BARS = 2  # a bare tune's accompaniment plays on through a rest this long
+_SPELT, _CHANGING = 0.7, 0.4  # in a setting, at least these shares of the beats
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Source:
     chords: Progression  # the user's own, played or typed
     typed: bool
     end: int  # the tick at which an accompaniment stops
+    is_setting: bool = False  # it is in four parts, whose harmony moves from beat to beat
 
     @classmethod
     def of(cls, clip: Clip, options: Options, finder: MelodyFinder) -> "Source":
@@ -51,6 +55,40 @@ class Source:
             if max(span.onset, 0) < min(span.end, end)
         ]
         return cls(clip, beats, parts, keys, chords, bool(options.chords), end)
+
+    def beat_by_beat(self) -> "Source":
+        """With the chords that its voices spell, if it is a setting in four parts."""
+        notes, beats = self.clip.notes, self.beats
+        pushed = not np.isin([span.onset for span in self.chords], beats.onset).all()
+        voices = notes["length"].sum() / max(sum(span.end - span.onset for span in self.chords), 1)
+        if self.typed or not (notes["voice"].max() == 3 or (3.5 < voices < 4.2 and not pushed)):
+            return self
+        symbols, span = spelt_chords(notes, beats), self.spans_at(beats.onset + beats.length // 2)
+        triads, sounding = TRIAD[symbols[symbols != NO_CHORD]], (span >= 0).sum()
+        if (
+            len(triads) < _SPELT * sounding
+            or np.count_nonzero(np.diff(triads)) <= _CHANGING * sounding
+        ):
+            return self
+        spelt = self.progression(symbols)
+        others = [
+            ChordSpan(max(at, 0), min(at + length, self.end), self.chords[number].chord)
+            for at, length, number in np.column_stack([beats.onset, beats.length, span])[
+                (symbols == NO_CHORD) & (span >= 0)
+            ].tolist()
+        ]
+        return replace(self, chords=merged(sorted(spelt + others)), is_setting=True)
+
+    def progression(self, symbols: Ints) -> Progression:
+        """From a symbol of the plan's vocabulary for each beat."""
+        rows = np.column_stack([self.beats.onset, self.beats.length, symbols]).tolist()
+        return merged(
+            [
+                ChordSpan(max(onset, 0), min(onset + length, self.end), CHORDS[symbol])
+                for onset, length, symbol in rows
+                if symbol != NO_CHORD and max(onset, 0) < min(onset + length, self.end)
+            ]
+        )
 
     def unharmonised(self, sings_pickup: bool) -> Bools:
         """The beats on which the tune needs chords, and the user has given none.

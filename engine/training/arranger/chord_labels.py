@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stylebridge.engine.models.arranger.plan.spelling import spelt_chords
 from stylebridge.engine.models.arranger.plan.vocabulary import (
     CHORDS,
     NO_CHORD,
@@ -9,14 +10,12 @@ from stylebridge.engine.models.arranger.plan.vocabulary import (
     SYMBOL,
     TONES,
 )
-from stylebridge.engine.models.arranger.tune import SLACK
 from stylebridge.engine.music.chords import Chord
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
 from stylebridge.engine.music.events import Text
 from stylebridge.engine.music.harmony import chroma, spread
 from stylebridge.engine.music.key import ACCIDENTALS, PITCH_CLASS_NAMES
 from stylebridge.engine.music.key_finding import KEY_SCALES
-from stylebridge.engine.music.lines import sounding
 from stylebridge.engine.music.metre import Beats
 
 MAJOR, MINOR, DIMINISHED, DOMINANT, MINOR_7, MAJOR_7, HALF_DIMINISHED, DIMINISHED_7, SUS = QUALITIES
@@ -27,7 +26,6 @@ _SIZES = _TONES.sum(1, keepdims=True)
 _LOG_SHARES = np.log(np.where(_TONES, 0.93 / _SIZES, 0.07 / (12 - _SIZES)))
 _RARITY = np.repeat([0, 0, 0.15, 0.02, 0.06, 0.12, 0.12, 0.1, 0.25], 12)  # by quality
 _CHANGE_COST = np.array([0.15, 0.4, 0.9, 0.8])  # by the beat's stress
-_WITHOUT_FIFTH = (MAJOR, MINOR, DOMINANT, MINOR_7, MAJOR_7)
 # MusicXML's kinds, by how their names start; the first that fits counts.
 _KINDS = {
     ("major-seventh", "major-ninth"): MAJOR_7,
@@ -39,20 +37,6 @@ _KINDS = {
     ("minor",): MINOR,
     ("major",): MAJOR,
 }
-
-
-def _sonorities() -> Ints:
-    """[set of pitch classes as bits, bass]: the chord that exactly these notes make."""
-    table = np.full((1 << 12, 12), NO_CHORD)
-    for symbol, chord in enumerate(CHORDS):
-        bits = sum(1 << tone for tone in chord.tones)
-        table[bits, chord.bass] = symbol
-        if chord.intervals in _WITHOUT_FIFTH and chord.bass != chord.tones[2]:
-            table[bits - (1 << chord.tones[2]), chord.bass] = symbol
-    return table
-
-
-_SONORITIES = _sonorities()
 
 
 def from_notes(
@@ -86,10 +70,7 @@ def from_notes(
     symbols = np.array([_over(_ROOTED[n], b % 12) for n, b in zip(names, basses, strict=True)])
     symbols[np.array(basses) == 999] = NO_CHORD
     if in_voices:
-        notes = np.concatenate([accompaniment, melody])
-        on_beat, later = (_spelt(notes, beats.onset + beats.length * n // 2) for n in (0, 1))
-        suspended = np.isin(on_beat, [SYMBOL[c] for c in _ROOTED if c.intervals == SUS])
-        spelt = np.where((on_beat == NO_CHORD) | suspended & (later != NO_CHORD), later, on_beat)
+        spelt = spelt_chords(np.concatenate([accompaniment, melody]), beats)
         symbols = np.where(spelt == NO_CHORD, symbols, spelt)
     return symbols
 
@@ -124,12 +105,6 @@ def _over(chord: Chord, bass: int) -> int:
     if chord.intervals == DIMINISHED_7 and bass in chord.tones:
         chord = Chord(bass, DIMINISHED_7, bass)
     return SYMBOL.get(chord._replace(bass=bass), SYMBOL[chord])
-
-
-def _spelt(notes: Notes, ticks: Ints) -> Ints:
-    roll = sounding(notes, ticks + SLACK)
-    classes = np.pad(roll, ((0, 0), (0, 4))).reshape(-1, 11, 12).any(1)
-    return _SONORITIES[classes @ (1 << np.arange(12)), roll.argmax(1) % 12]
 
 
 def _shares(rows: Floats) -> Floats:

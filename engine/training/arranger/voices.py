@@ -116,7 +116,7 @@ class VoicingExample:
         candidates = find_candidates(setting.steps, ranges)
         same = (candidates.pitches == setting.chord_tones[:, None, 1:]).all(2)
         same &= candidates.cost < FORBIDDEN / 2
-        inputs = voicing_inputs(setting.steps, candidates)
+        inputs, _ = voicing_inputs(setting.steps, candidates)
         small: list[np.ndarray] = [
             each if each.dtype.kind == "f" else each.astype(np.int16) for each in inputs
         ]

@@ -60,6 +60,7 @@ class Surroundings(NamedTuple):
     in_chord: Bools
     before_in_chord: Bools
     after_in_chord: Bools
+    parallels: Bools
     collides: Bools  # it moves in parallel with another voice, or crosses one
 
 
@@ -174,5 +175,12 @@ class OrnamentFeatures:
         before, after, before_in_chord, after_in_chord = own
         in_chord = self._in_chord[at, pitches]
         return inputs, Surroundings(
-            pitches, before, after, in_chord, before_in_chord, after_in_chord, faults > 0
+            pitches,
+            before,
+            after,
+            in_chord,
+            before_in_chord,
+            after_in_chord,
+            faults % 2 > 0,
+            faults > 0,
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, parallel
+from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN
 from stylebridge.engine.models.arranger.plan.vocabulary import (
     BASS,
     NO_CHORD,
@@ -25,7 +25,7 @@ PLAN_MODELS = ("plan-read", "plan-write")
 _LONGEST_PHRASE = 12  # beats
 _LIKELIHOOD = 0.12  # its weight in choosing a draft, beside the share of drafts that agree with it
 _TRANSPOSED = transposed(np.arange(SYMBOLS + 1), np.arange(12)[:, None])  # [semitones, symbol]
-_BASS = np.append(BASS, -1)
+_BASS, _EVERY = np.append(BASS, -1), np.arange(SYMBOLS)
 
 
 def _unresolved() -> Floats:
@@ -51,10 +51,9 @@ class PlanRequest:
     repeats: Ints  # the earlier beat with the same tune, or -1
     repeat_cost: Floats  # of another chord than that beat had
     cost: Floats  # [beat, SYMBOLS] that the rules take from each chord's log probability
-    top_line: (
-        Ints  # [beat, 2] the tune just before and on the beat; -1 allows parallels with the bass
-    )
-    in_voices: bool  # sevenths must resolve
+    # In part-writing: [beat + 1, last bass or none, bass], the moves that make parallels. The
+    # last row is where a loop turns.
+    parallels: Bools | None
     restart: int | None  # the beat that follows the last in a loop
 
 
@@ -72,9 +71,7 @@ class Planner:
     def plan(self, request: PlanRequest, shares: Mapping[str, float], seed: int) -> Ints:
         """A symbol for each beat; NO_CHORD for those that were not asked for."""
         features = request.features.transposed(request.shift)
-        if (
-            request.restart is not None
-        ):  # it reads on round the loop, and so writes towards its start
+        if request.restart is not None:  # it reads on round the loop, to write towards its start
             features = np.concatenate([features, features[request.restart :][:8]])
         first, count = int(request.beats[0]), round(blended(self.styles, shares, "drafts"))
         context = self._read(features[first:, None], style_vector(self.styles, shares))[0]
@@ -91,19 +88,7 @@ class Planner:
                 towards_c[repeated][None],
                 *state,
             )
-            logs = logs[0][:, towards_c[:SYMBOLS]]
-            cost = request.cost[beat] + _parallels(
-                request.top_line[beat], _BASS[last][:, None], BASS
-            )
-            if beat == request.beats[-1] and request.restart is not None:
-                cost = cost + _parallels(
-                    request.top_line[-1], BASS, _BASS[drafts[request.restart]][:, None]
-                )
-            if request.in_voices:
-                cost = cost + _UNRESOLVED[last]
-            if request.repeat_cost[beat]:
-                cost = cost + request.repeat_cost[beat] * (repeated[:, None] != np.arange(SYMBOLS))
-            scores = logs - cost
+            scores = logs[0][:, towards_c[:SYMBOLS]] - _cost(request, beat, drafts)
             drafts[beat] = chosen = draw(scores, uniform[beat])
             triads = TRIAD[chosen]
             merit += (triads == triads[:, None]).mean(1) + _LIKELIHOOD * scores[every, chosen]
@@ -115,7 +100,14 @@ class Planner:
         return drafts[:-1, 0]
 
 
-def _parallels(top_line: Ints, bass_was: Ints, bass: Ints) -> Floats | float:
-    """The cost of fifths or octaves between the tune and these bass pitch classes."""
-    was, now = top_line.tolist()
-    return np.float32(FORBIDDEN) * parallel(was, now, bass_was, bass) if min(was, now) >= 0 else 0.0
+def _cost(request: PlanRequest, beat: int, drafts: Ints) -> Floats:
+    """[draft, SYMBOLS], or one row for all."""
+    cost, last = request.cost[beat], drafts[beat - 1]
+    if request.repeat_cost[beat]:
+        cost = cost + request.repeat_cost[beat] * (drafts[request.repeats[beat], :, None] != _EVERY)
+    if request.parallels is None:
+        return cost
+    parallels = request.parallels[beat][_BASS[last]]
+    if beat == request.beats[-1] and request.restart is not None:
+        parallels |= request.parallels[-1, :12, _BASS[drafts[request.restart]]]
+    return cost + _UNRESOLVED[last] + (np.float32(FORBIDDEN) * parallels)[:, BASS]

@@ -63,6 +63,8 @@ def find_candidates(steps: Steps, ranges: Ranges, own_chords: bool = False) -> C
         # Where there is no room for all, the third and the seventh come before a ninth or the root.
         guide = sum(1 << (steps.root[:, None] + step) % 12 for step in (3, 4, 10, 11))
         cost += 4.0 * essential + 8.0 * _BIT_COUNT[missing & guide] - 2.0 * (missing & root > 0)
+        # The chord should stand without the tune, which passes through other notes.
+        cost += 1.5 * _BIT_COUNT[wanted[:, None] & ~below]
     gaps = (tune[:, None] - alto, alto - tenor, tenor - bass)
     wide = sum(np.maximum(gap - most, 0) for gap, most in zip(gaps, ranges.widest, strict=True))
     oddity = 2.0 * essential + _BIT_COUNT[missing] + 0.4 * wide + 0.01 * (gaps[0] + gaps[1])

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, Ranges
 from stylebridge.engine.models.arranger.steps import Steps
 from stylebridge.engine.models.arranger.voicing.candidates import find_candidates
-from stylebridge.engine.models.arranger.voicing.features import PARALLEL, voicing_inputs
+from stylebridge.engine.models.arranger.voicing.features import voicing_inputs
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Floats, Ints
 
@@ -38,24 +38,22 @@ def voice(
         if restart is not None and len(order) <= start + _PASSAGE + _LOOK_AHEAD:
             passage.tune_before[-1, 0], passage.joined[-1] = steps.given[-1, -1, 0], True
         candidates = find_candidates(passage, ranges, own_chords)
-        inputs = voicing_inputs(passage, candidates)
+        inputs, parallels = voicing_inputs(passage, candidates)
         own, moves = (each[:, 0] for each in graph(style, *(each[:, None] for each in inputs)))
         own = own / temperature - candidates.cost
-        moves = moves / temperature - np.float32(FORBIDDEN) * (inputs.relations & PARALLEL > 0)
+        moves = moves / temperature - np.float32(FORBIDDEN / 2) * parallels
         moves -= _unresolved(passage, candidates.pitches)
         moves[~passage.joined[1:]] = 0
-        weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True, initial=0), -80))
+        weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True), -80))
 
         # A loop within one passage is drawn twice: to choose its start, then to return there.
-        for whole in (False, True)[len(set(numbers.tolist())) == len(numbers) :]:
+        draws = [(numbers >= start) & (numbers < start + _PASSAGE)]
+        if (numbers == restart).sum() > 1:
+            draws.insert(0, np.arange(len(numbers)) == np.argmax(numbers == restart))
+        for wanted in draws:
             chosen = pitches[numbers][:, None]
             others = (chosen[..., 0] > 0) & (candidates.pitches != chosen).any(2)
             path = _draw_path(own - 5 * FORBIDDEN * others, weights, random)
-            wanted = (
-                (numbers >= start) & (numbers < start + _PASSAGE)
-                if whole
-                else np.arange(len(numbers)) == np.argmax(numbers == restart)
-            )
             pitches[numbers[wanted]] = candidates.pitches[wanted, path[wanted]]
     return pitches
 

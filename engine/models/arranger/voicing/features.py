@@ -22,7 +22,6 @@ VOICE_SYMBOLS, VOICING_SYMBOLS = 3 * int(_VOICE_KINDS.sum()), 2 * 32 + 4**4
 _DOUBLING = np.array(
     [1, 0, 0, 4, 4, 4, 16, 16, 0, 64, 64, 64]
 )  # counts roots, thirds, fifths and sevenths
-PARALLEL, RELATIONS = 1, 16 * 81
 
 
 class VoicingInputs(NamedTuple):
@@ -34,7 +33,8 @@ class VoicingInputs(NamedTuple):
     relations: Ints  # [step - 1, voicing, next voicing]: 16 times the voices' motion, plus faults
 
 
-def voicing_inputs(steps: Steps, candidates: Candidates) -> VoicingInputs:
+def voicing_inputs(steps: Steps, candidates: Candidates) -> tuple[VoicingInputs, Ints]:
+    """The inputs, and each move's parallels: 2 for each, or 1 if it is by contrary motion."""
     options, pitches, tune = candidates.options, candidates.pitches, candidates.tune
     root, shift, on_beat = steps.root, steps.shift, steps.given[:, 0, SOPRANO]
     into = np.diff(tune, prepend=tune[0])
@@ -68,18 +68,20 @@ def voicing_inputs(steps: Steps, candidates: Candidates) -> VoicingInputs:
     ]
     doubling = _DOUBLING[(pitches - root[each]) % 12].sum(2) + _DOUBLING[(tune - root) % 12, None]
     gaps = np.clip(pitches[..., :2] - pitches[..., 1:], 0, 31) + np.array([0, 32])
-    return VoicingInputs(
+    relations, parallels = _relations(steps, candidates)
+    inputs = VoicingInputs(
         np.column_stack(rows).astype(np.float32),
         np.stack(voices, 3) + _VOICE_STARTS,
         np.concatenate([gaps, 64 + np.minimum(doubling, 255)[..., None]], 2),
         options,
         candidates.choices,
-        _relations(steps, candidates),
+        relations,
     )
+    return inputs, parallels
 
 
-def _relations(steps: Steps, candidates: Candidates) -> Ints:
-    """Faults are PARALLEL between notes that follow each other, 2 for parallels with the tune from
+def _relations(steps: Steps, candidates: Candidates) -> tuple[Ints, Ints]:
+    """Faults are 1 for parallels between notes that follow each other, 2 for parallels with the tune from
     beat to beat, 4 for an overlap, and 8 for direct fifths or octaves between the outer voices."""
     pitches, tune = (
         candidates.pitches.astype(np.int8),
@@ -99,13 +101,14 @@ def _relations(steps: Steps, candidates: Candidates) -> Ints:
     )
     overlap = (now[1] > tune[:-1]) | (now[2] > was[1]) | (now[1] < was[2])
     overlap |= (now[3] > was[2]) | (now[2] < was[3])
-    by_beats, successive = np.zeros((2, *overlap.shape), bool)
+    by_beats, parallels = np.zeros(overlap.shape, bool), np.zeros(overlap.shape, np.int8)
     for upper, lower in combinations(range(4), 2):
-        successive |= parallel(was[upper], now[upper], was[lower], now[lower])
+        similar = (now[upper] > was[upper]) == (now[lower] > was[lower])
+        parallels += parallel(was[upper], now[upper], was[lower], now[lower]) << similar
         if upper == SOPRANO:
             by_beats |= parallel(tune[:-1], tune[1:], was[lower], now[lower])
     alto, tenor, bass = map(np.sign, moves)
     motion = 27 * np.sign(leap) + 9 * alto + 3 * tenor + bass + 40
-    faults = successive.view(np.int8) + 2 * by_beats.view(np.int8)
+    faults = (parallels > 0).view(np.int8) + 2 * by_beats.view(np.int8)
     faults += 4 * overlap.view(np.int8) + 8 * direct.view(np.int8)
-    return 16 * motion.astype(np.int32) + faults
+    return 16 * motion.astype(np.int32) + faults, parallels

@@ -1,13 +1,12 @@
-"""Chords for a tune: what the plan network is asked, and the rules that its answer must keep."""
+"""What the plan network is asked, and the rules that its answer must keep."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN
+from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, parallel
 from stylebridge.engine.models.arranger.plan import vocabulary
-from stylebridge.engine.models.arranger.plan.decoder import Planner, PlanRequest
+from stylebridge.engine.models.arranger.plan.decoder import PlanRequest
 from stylebridge.engine.models.arranger.plan.features import find_repeats, plan_features
 from stylebridge.engine.models.arranger.plan.vocabulary import AT_REST, ROOT, SEVENTH, TONES
 from stylebridge.engine.models.arranger.tune import (
@@ -21,7 +20,7 @@ from stylebridge.engine.models.arranger.tune import (
     pitches_at,
     shift_to_c,
 )
-from stylebridge.engine.music.clip import Bools, Floats, Ints, Notes
+from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
 from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.metre import Beats
 
@@ -46,19 +45,15 @@ class Known:
     only: Bools  # the chord has no other tones
 
 
-def plan_chords(
-    planner: Planner,
+def make_request(
     sheet: LeadSheet,
     tune: BeatFeatures,
     keys: Ints,
     key_given: bool,
     wanted: Bools,
     known: Known,
-    shares: Mapping[str, float],
     in_voices: bool,
-    seed: int,
-) -> Ints:
-    """A symbol for each `wanted` beat of a lead sheet, whose own chords are not looked at."""
+) -> PlanRequest:
     melody, beats = sheet.melody, sheet.beats
     phrases = phrase_features(melody, beats, sheet.phrase_ends, sheet.ending)
     repeats, match = find_repeats(melody, beats)
@@ -68,22 +63,22 @@ def plan_chords(
     if sheet.modal:
         cost += FORBIDDEN * (~(sheet.scales | known.tones | (tune.rows[:, 0] > 0)) @ _TONES)
     closes = phrases[:, CLOSES]
-    top_line = np.full((len(keys) + 1, 2), -1)
+    planned = np.flatnonzero(wanted)
+    restart = None
+    if sheet.loop:  # a pickup is played only once
+        restart = int(planned[np.argmax(beats.bar[planned] >= (beats.onset[0] < 0))])
+    parallels = None
     if in_voices:
-        cost += _MISHANDLED * _dissonances(melody, beats)
+        parallels = _parallels(sheet, restart)
+        cost += _MISHANDLED * _dissonances(melody, beats) + np.float32(FORBIDDEN) * _at_joins(
+            sheet, parallels
+        )
         cost[closes] += _WEAK_CADENCE * ~AT_REST
-        top_line[:-1] = pitches_at(melody, beats.onset[:, None] + np.array([-SLACK, SLACK]))
     if sheet.ending and len(melody):
         last = landing_beats(melody, beats)[-1]
         cost[last:] += _ending_cost(int(melody["pitch"][-1]), int(keys[-1]), key_given, in_voices)
-    planned = np.flatnonzero(wanted)
-    restart = (
-        int(planned[np.argmax(beats.bar[planned] >= (beats.onset[0] < 0))]) if sheet.loop else None
-    )
-    if restart is not None:
-        top_line[-1] = pitches_at(melody, beats.bar_lines[-1:] - SLACK)[0], top_line[restart, 1]
     alike = (match > 1) & (phrases == phrases[repeats]).all(1) & ~known.only
-    request = PlanRequest(
+    return PlanRequest(
         features,
         shift_to_c(keys),
         planned,
@@ -91,11 +86,35 @@ def plan_chords(
         repeats,
         _UNLIKE_BEFORE * alike,
         cost,
-        top_line,
-        in_voices,
+        parallels,
         restart,
     )
-    return planner.plan(request, shares, seed)
+
+
+def _around_beats(line: Notes, beats: Beats, restart: int | None) -> Ints:
+    """[2, beat + 1]: the pitch just before each beat and on it. The last is where a loop turns."""
+    ticks = np.append(beats.onset, beats.bar_lines[-1]) + np.array([[-SLACK], [SLACK]])
+    ticks[1, -1] = ticks[1, restart or 0]
+    return pitches_at(line, ticks, ring=BEAT // 4)
+
+
+def _parallels(sheet: LeadSheet, restart: int | None) -> Bools:
+    """See PlanRequest. The bass moves against the tune, and any inner voice that is fixed."""
+    lines = [sheet.melody, *(sheet.fixed[sheet.fixed["voice"] == voice] for voice in (1, 2))]
+    found = np.zeros((len(sheet.beats.onset) + 1, 13, 12), bool)
+    for line in filter(len, lines):
+        was, now = _around_beats(line, sheet.beats, restart)[..., None, None]
+        found[:, :12] |= parallel(was, now, np.arange(12)[:, None], np.arange(12))
+    return found
+
+
+def _at_joins(sheet: LeadSheet, parallels: Bools) -> Bools:
+    """[beat, symbol]: parallels in leaving the last fixed bass note, or in reaching the next."""
+    bass = _around_beats(sheet.fixed[sheet.fixed["voice"] == 3], sheet.beats, None)
+    was, now = np.where(bass < 0, -1, bass % 12)
+    beat = np.arange(len(was) - 1)
+    found = parallels[beat, was[:-1]] | (parallels[beat + 1, :12, now[1:]] & (now[1:, None] >= 0))
+    return (found & sheet.free[-1][:, None])[:, vocabulary.BASS]
 
 
 def _dissonances(melody: Notes, beats: Beats) -> Floats:

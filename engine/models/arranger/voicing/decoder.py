@@ -1,5 +1,7 @@
 """Draws one path through the voicings, in proportion to the network's score of the whole path."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.random import Generator
 
@@ -18,44 +20,46 @@ _PASSAGE, _LOOK_AHEAD = (
 )  # steps; a long clip is voiced in passages, so that memory stays small
 
 
-def voice(
-    graph: Graph,
-    style: Floats,
-    temperature: float,
-    steps: Steps,
-    ranges: Ranges,
-    own_chords: bool,
-    restart: int | None,
-    random: Generator,
-) -> Ints:
-    """[step, 3]: the chord tones of alto, tenor and bass. In a loop, `restart` follows the end."""
-    order = np.arange(len(steps)) if restart is None else np.append(np.arange(len(steps)), restart)
-    pitches = np.zeros((len(steps), 3), int)  # 0 until it is chosen
-    for start in range(0, len(steps), _PASSAGE):
-        numbers = order[max(start - 1, 0) : start + _PASSAGE + _LOOK_AHEAD]
-        numbers = numbers.repeat(2) if len(numbers) == 1 else numbers  # the network scores moves
-        passage = steps[numbers]
-        if restart is not None and len(order) <= start + _PASSAGE + _LOOK_AHEAD:
-            passage.tune_before[-1, 0], passage.joined[-1] = steps.given[-1, -1, 0], True
-        candidates = find_candidates(passage, ranges, own_chords)
-        inputs, parallels = voicing_inputs(passage, candidates)
-        own, moves = (each[:, 0] for each in graph(style, *(each[:, None] for each in inputs)))
-        own = own / temperature - candidates.cost
-        moves = moves / temperature - np.float32(FORBIDDEN / 2) * parallels
-        moves -= _unresolved(passage, candidates.pitches)
-        moves[~passage.joined[1:]] = 0
-        weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True), -80))
+@dataclass(frozen=True)
+class Voicer:
+    graph: Graph
+    style: Floats
+    temperature: float
+    ranges: Ranges
+    own_chords: bool
 
-        # A loop within one passage is drawn twice: to choose its start, then to return there.
-        draws = [(numbers >= start) & (numbers < start + _PASSAGE)]
-        if (numbers == restart).sum() > 1:
-            draws.insert(0, np.arange(len(numbers)) == np.argmax(numbers == restart))
-        for wanted in draws:
-            chosen = pitches[numbers][:, None]
-            others = (chosen[..., 0] > 0) & (candidates.pitches != chosen).any(2)
-            path = _draw_path(own - 5 * FORBIDDEN * others, weights, random)
-            pitches[numbers[wanted]] = candidates.pitches[wanted, path[wanted]]
-    return pitches
+    def voice(self, steps: Steps, restart: int | None, random: Generator) -> Ints:
+        """[step, 3]: the chord tones of alto, tenor and bass. A loop goes on at `restart`."""
+        order = np.array([*range(len(steps)), *([] if restart is None else [restart])])
+        pitches = np.zeros((len(steps), 3), int)  # 0 until it is chosen
+        for start in range(0, len(steps), _PASSAGE):
+            numbers = order[max(start - 1, 0) : start + _PASSAGE + _LOOK_AHEAD]
+            numbers = numbers.repeat(2) if len(numbers) == 1 else numbers  # a path needs a move
+            passage = steps[numbers]
+            if restart is not None and len(order) <= start + _PASSAGE + _LOOK_AHEAD:
+                passage.tune_before[-1, 0], passage.joined[-1] = steps.given[-1, -1, 0], True
+            voicings, own, weights = self._score(passage)
+            # A loop within one passage is drawn twice: to choose its start, then to return there.
+            draws = [(numbers >= start) & (numbers < start + _PASSAGE)]
+            if (numbers == restart).sum() > 1:
+                draws.insert(0, np.arange(len(numbers)) == np.argmax(numbers == restart))
+            for wanted in draws:
+                chosen = pitches[numbers][:, None]
+                others = (chosen[..., 0] > 0) & (voicings != chosen).any(2)
+                path = _draw_path(own - 5 * FORBIDDEN * others, weights, random)
+                pitches[numbers[wanted]] = voicings[wanted, path[wanted]]
+        return pitches
+
+    def _score(self, steps: Steps) -> tuple[Ints, Floats, Floats]:
+        """Each step's voicings, their log weights, and the weight of each move between two."""
+        candidates = find_candidates(steps, self.ranges, self.own_chords)
+        inputs, parallels = voicing_inputs(steps, candidates)
+        own, moves = self.graph(self.style, *(each[:, None] for each in inputs))
+        moves = moves[:, 0] / self.temperature - np.float32(FORBIDDEN / 2) * parallels
+        moves -= _unresolved(steps, candidates.pitches)
+        moves[~steps.joined[1:]] = 0
+        weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True), -80))
+        return candidates.pitches, own[:, 0] / self.temperature - candidates.cost, weights
 
 
 def _unresolved(steps: Steps, pitches: Ints) -> Floats:

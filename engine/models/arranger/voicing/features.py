@@ -81,7 +81,7 @@ def voicing_inputs(steps: Steps, candidates: Candidates) -> tuple[VoicingInputs,
 
 
 def _relations(steps: Steps, candidates: Candidates) -> tuple[Ints, Ints]:
-    """Faults are 1 for parallels between notes that follow each other, 2 for parallels with the tune from
+    """Faults are 1 for parallels between successive notes, 2 for parallels with the tune from
     beat to beat, 4 for an overlap, and 8 for direct fifths or octaves between the outer voices."""
     pitches, tune = (
         candidates.pitches.astype(np.int8),

@@ -179,8 +179,12 @@ class Engine(Runner):
 
         onsets = range(0, 4 * BEAT, BEAT)
         clip = Clip(make_notes(onsets, BEAT, [64, 62, 62, 60]), 4 * BEAT)
-        for name, job in (("transfer",) * 2, ("dynamics",) * 2, ("live", "dynamics")):
+        for name in ("transfer", "dynamics", "live"):
+            job = "dynamics" if name == "live" else name
             for style in self.registry.one_for_each_model(name):
                 self.run(job, clip, Options(style, live=name == "live"))
-        with suppress(StylebridgeError):  # a folder of the user's own weights need not have a VAE
+        # A folder of the user's own weights need not have the models of these.
+        with suppress(StylebridgeError):
+            self.run("perform", clip, Options(self.styles("perform")[0]))
+        with suppress(StylebridgeError):
             self.run("vary", clip)

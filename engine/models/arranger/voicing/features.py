@@ -104,7 +104,8 @@ def _relations(steps: Steps, candidates: Candidates) -> tuple[Ints, Ints]:
     by_beats, parallels = np.zeros(overlap.shape, bool), np.zeros(overlap.shape, np.int8)
     for upper, lower in combinations(range(4), 2):
         similar = (now[upper] > was[upper]) == (now[lower] > was[lower])
-        parallels += parallel(was[upper], now[upper], was[lower], now[lower]) << similar
+        found = parallel(was[upper], now[upper], was[lower], now[lower])
+        parallels += found.view(np.int8) << similar
         if upper == SOPRANO:
             by_beats |= parallel(tune[:-1], tune[1:], was[lower], now[lower])
     alto, tenor, bass = map(np.sign, moves)

@@ -56,6 +56,13 @@ def test_a_first_note_just_ahead_of_start_is_kept():
     assert struck(rig, 8.01, 16, channel=0) == tune_at(0.5)
 
 
+def test_the_first_note_is_struck_though_the_player_still_holds_that_key():
+    rig, line = Rig(capture="bach", channels=1), [*TUNE[:-1], TUNE[0]]
+    rig.perform([(0, START), *keyed(line, 0.5, gate=1.05), *pulses(17), (8.5, STOP)])
+    assert struck(rig, 8, 8.1, channel=0) == [(0, TUNE[0])]
+    assert not rig.sounding()
+
+
 def test_bars_and_metre_are_the_users():
     rig = Rig(capture="bach", channels=1, bars=2, metre="3/4")
     rig.perform([(0, START), *keyed(TUNE[:6], 0.5), *pulses(12)])

@@ -73,6 +73,19 @@ def test_the_key_is_followed_when_it_changes():
     assert {pitch % 12 for chord in heard for pitch in chord} <= set(Key.parse("F#").scale)
 
 
+def test_the_key_is_remembered_over_a_pause():
+    rig = Rig(harmony="hymn")
+    chords(rig, ODE)
+    rig.wait(60)
+    assert {pitch % 12 for pitch in chords(rig, [64])[0]} <= {0, 4, 7}
+
+
+def test_a_detached_note_strikes_its_chord_again():
+    rig = Rig(harmony="hymn", key="C")
+    first, again = (rig.send([0x90, 72, 80], [0x80, 72, 0], gap=0.15) for _ in range(2))
+    assert [message[:2] for message in again] == [message[:2] for message in first]
+
+
 def test_common_tones_are_held():
     rig = Rig(harmony="hymn", channels=1)
     chords(rig, ODE)

@@ -81,6 +81,12 @@ class Line:
         self._first_bar = 0
         self._position: Position | None = None
 
+    def afresh(self) -> "Line":
+        """A new line, which remembers only that the player is likely to stay in the key."""
+        line = Line(self._keys.likelihoods)
+        line._keys.chances = (line._keys.chances + self._keys.chances) / 2
+        return line
+
     def hear(self, pitch: int, seconds: float, position: Position | None) -> None:
         if not self.pitches:
             self._began = self._phrase_began = seconds

@@ -2,13 +2,13 @@
 
 from math import inf
 
-from stylebridge.engine.models.live_harmony.features import TOGETHER, Line, Position
+from stylebridge.engine.models.live_harmony.features import TOGETHER, Harmony, Line, Position
 from stylebridge.engine.models.live_harmony.model import HarmonyModel
 from stylebridge.engine.models.live_harmony.voicings import QUALITIES
 from stylebridge.engine.music.key import Key, Mode
 
 LINGER = 0.05  # seconds that a chord outlasts its key, so that the next can join it
-_NEW_LINE = 5.0  # seconds of silence after which nothing is remembered
+_NEW_LINE = 5.0  # seconds of silence
 _SHORTEST_CHORD, _QUICK = 0.1, 0.2  # seconds
 _NEXT_BEAT = 0.8  # in pulses since the last
 _DOTTED = (1.35, 1.8)
@@ -41,7 +41,7 @@ class Harmoniser:
             if below > (0 if seconds - self._struck < TOGETHER else 12):
                 return False
         if not self._keys and seconds - self.released > _NEW_LINE:
-            line = self._line = self._model.line()
+            line = self._line = line.afresh()
         gap, self._struck = seconds - self._struck, seconds
         line.hear(pitch, seconds, position)
         pulse = position.pulse if position else line.pulse
@@ -50,6 +50,9 @@ class Harmoniser:
             self._keys.clear()
             self._harmonise(seconds)
         elif self.voices and (self._held or self._in_chord(pitch)):
+            self._await_ending()
+        elif gap >= _QUICK and self._in_chord(pitch) and pitch > line.harmonies[0].voices[0]:
+            self._sound(line.harmonies[0])  # detached notes strike their chord again
             self._await_ending()
         else:  # if it is still there after the next beat, it was no passing note
             left = (
@@ -141,9 +144,12 @@ class Harmoniser:
         final = seconds >= self._final and not self._held
         harmony = self._model.harmonise(self._line, self.style, self.key, self._held, final)
         self._line.add(harmony)
-        self.voices = tuple(voice for voice in harmony.voices if voice >= 0)
+        self._sound(harmony)
         self._harmonised = seconds
         self._await_ending()
+
+    def _sound(self, harmony: Harmony) -> None:
+        self.voices = tuple(voice for voice in harmony.voices if voice >= 0)
 
     def _await_ending(self) -> None:
         """Only by lasting can a note show that it ends a phrase. Its chord then comes to rest."""

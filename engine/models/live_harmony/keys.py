@@ -19,9 +19,9 @@ def in_every_key(steps: Floats) -> Floats:
 class KeyFollower:
     def __init__(self, likelihoods: Floats) -> None:
         """`likelihoods` come from `in_every_key`."""
-        self._likelihoods, self._last = likelihoods, FIRST
+        self.likelihoods, self._last = likelihoods, FIRST
         self.chances: Floats = np.full(24, 1 / 24, np.float32)  # by tonic + 12 * minor
 
     def hear(self, pitch: int) -> None:
-        chances = (self.chances + _CHANGE / 24) * self._likelihoods[self._last, pitch % 12]
+        chances = (self.chances + _CHANGE / 24) * self.likelihoods[self._last, pitch % 12]
         self.chances, self._last = chances / chances.sum(), pitch % 12

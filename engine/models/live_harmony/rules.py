@@ -21,7 +21,7 @@ from stylebridge.engine.models.live_harmony.voicings import (
 from stylebridge.engine.music.clip import Floats
 from stylebridge.engine.music.key import Key
 
-_SLIGHT, _GRAVE, _FORBIDDEN = np.float32([100, 1000, 10_000])
+_SLIGHT, _GRAVE, _FORBIDDEN = np.float32(100), np.float32(1000), np.float32(10_000)
 _PERFECT = (0, 7)
 _MAJOR, _MINOR, _DIMINISHED, _DOMINANT = range(4)  # in QUALITIES
 _VOICE_TERMS = slice(PITCH_TERMS[0], PITCH_TERMS[-1] + len(PITCHES))
@@ -71,7 +71,7 @@ def cadence_faults(voicings: Voicings) -> Floats:
 
 def stillness_faults(voicings: Voicings, last: Harmony) -> Floats:
     """Common tones are tied, so a chord that came a third time unchanged would be a drone."""
-    return _SLIGHT * (last.voices == voicings.pitches[1:].T).all(1)
+    return _SLIGHT * np.equal(voicings.pitches[1:].T, last.voices).all(1)
 
 
 def motion_faults(voicings: Voicings, soprano: int, last: Harmony, passing: int) -> Floats:

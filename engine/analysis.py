@@ -1,6 +1,7 @@
 """The `analyse` job: says what the other jobs hear in a clip."""
 
 from pathlib import Path
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,7 @@ def report_lines(report: Report) -> list[str]:
             f"{' | '.join(chords[bar : bar + _BARS_A_LINE])} |"
             for bar in range(0, len(chords), _BARS_A_LINE)
         ],
-        "Phrase ends": [", ".join(f"{e['bar']}:{e['beat']:g}" for e in report["phrase_ends"])],
+        "Phrase ends": wrap(", ".join(f"{e['bar']}:{e['beat']:g}" for e in report["phrase_ends"])),
         "Drums": [", ".join(f"track {names[number]}" for number in report["drums"])],
     }
     return [
@@ -102,11 +103,11 @@ def _commonest_first(numbers: Ints) -> list[int]:
 
 
 def _places(ticks: Ints, beats: Beats, first_bar: int) -> list[Report]:
-    """To the nearest twelfth of a beat, which holds sixteenths and triplets."""
+    """To the nearest quarter of a beat."""
     beat = beats.at(ticks + BEAT // 8)
-    within = np.rint((ticks - beats.onset[beat]).clip(0) / beats.length[beat] * 12) / 12
+    within = np.rint((ticks - beats.onset[beat]).clip(0) / beats.length[beat] * 4) / 4
     return [
-        {"bar": bar + first_bar, "beat": round(place + 1, 2)}
+        {"bar": bar + first_bar, "beat": place + 1}
         for bar, place in zip(
             beats.bar[beat].tolist(), (beats.place[beat] + within).tolist(), strict=True
         )

@@ -59,6 +59,9 @@ def _buried(song: Clip, piece: Piece, random: np.random.Generator) -> Iterator[t
     tune = parts[0][top_line(parts[0])]
     clip, voice = _in_tracks(song, parts, random)
     yield "buried, unmarked", (clip, tune)
+    merged = clip.notes.copy()
+    merged["voice"] = 0
+    yield "buried, in one track", (replace(clip, notes=merged, tracks=()), tune)
     tracks = tuple(Track("Vocal" if v == voice else "") for v in range(len(parts)))
     yield "buried, named", (replace(clip, tracks=tracks), tune)
     # Some notes share a syllable, and the words come early and unevenly.

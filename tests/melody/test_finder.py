@@ -261,6 +261,12 @@ def test_an_arpeggio_is_a_tune_and_its_chords(ring):
     assert same(found.accompaniment, notes)
 
 
+def test_an_arranged_arpeggio_is_read_back_as_the_tune_alone():
+    found = find(band(arpeggio(12), pad(), tracks=named("Melody", "Accompaniment")))
+    assert same(found.melody, arpeggio(12))
+    assert same(found.accompaniment, pad())
+
+
 def chords_at(onsets, lengths, voicings):
     size = len(voicings[0])
     return line(np.repeat(onsets, size), np.repeat(lengths, size), np.ravel(voicings))

@@ -11,10 +11,22 @@ _APART = 17  # semitones from the music, at least
 _PLAYED = (28, 95)  # from a bass's lowest string to the top of a flute
 
 
-def control_notes(part: Notes) -> Bools:
-    """Which of one part's notes are keyswitches or silent keys. Never all of them."""
+def control_notes(notes: Notes) -> Bools:
+    """Which notes are keyswitches or silent keys. Never all of a voice's."""
+    voices = notes["voice"].astype(np.int64)
+    keys = np.sort(voices << 16 | notes["pitch"])
+    gaps, pitch = keys[1:] - keys[:-1], notes["pitch"]
+    doubtful = (notes["velocity"] <= SILENT_VELOCITY) | (pitch < _PIANO[0]) | (pitch > _PIANO[1])
+    suspects = {*voices[doubtful].tolist(), *(keys[1:][(gaps >= _APART) & (gaps < 128)] >> 16)}
+    found = np.zeros(len(notes), bool)
+    for voice in suspects:
+        own = np.flatnonzero(voices == voice)
+        found[own] = _of_one_voice(notes[own], doubtful[own])
+    return found
+
+
+def _of_one_voice(part: Notes, found: Bools) -> Bools:
     pitch = part["pitch"]
-    found = (part["velocity"] <= SILENT_VELOCITY) | (pitch < _PIANO[0]) | (pitch > _PIANO[1])
     if found.all():
         return ~found
     used = np.unique(pitch[~found])

@@ -11,10 +11,10 @@ from stylebridge.engine.models.melody import textures
 from stylebridge.engine.models.melody.controls import SILENT_VELOCITY, control_notes
 from stylebridge.engine.models.melody.note_features import BASS_LINE, MELODY, note_features
 from stylebridge.engine.models.melody.part_features import bars_of
-from stylebridge.engine.models.melody.selection import join_voices, select
+from stylebridge.engine.models.melody.selection import BY_NAME, join_voices, select
 from stylebridge.engine.models.melody.track_hints import Named, is_bass, read_name
 from stylebridge.engine.models.runtime import Graph
-from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, Notes, ends, time_order
+from stylebridge.engine.music.clip import BEAT, Clip, Floats, Ints, Notes, time_order
 from stylebridge.engine.music.lines import TOGETHER, best_of_each, chord_numbers, legato, top_line
 from stylebridge.engine.music.metre import Beats
 from stylebridge.engine.music.pedal import sustained
@@ -87,7 +87,7 @@ class MelodyFinder:
             line, reason = self._among_parts(clip, notes, part, beats, role == "melody")
 
         backing = np.ones(len(notes), bool)
-        if line.kind != _ARPEGGIO:
+        if line.kind != _ARPEGGIO or reason == BY_NAME:  # named apart from its accompaniment
             backing[line.notes] = False
         if alone and line.octaves:
             backing &= ~_in_octaves(notes, line.notes)
@@ -97,9 +97,6 @@ class MelodyFinder:
             return Parts(nothing, heard[backing], nothing, _ONLY_CHORDS)
         description = _describe(clip, notes[line.notes], line.kind, reason)
         return Parts(legato(heard[line.notes]), heard[backing], nothing, description)
-
-    def part(self, notes: Notes, beats: Beats, role: str = "auto") -> Parts:
-        return self.find(Clip(notes, int(ends(notes).max())), beats, role)
 
     def _among_parts(
         self, clip: Clip, notes: Notes, part: Ints, beats: Beats, has_tune: bool
@@ -176,12 +173,7 @@ class MelodyFinder:
 def _audible(clip: Clip) -> tuple[Notes, Notes]:
     """The notes that are music, in time order: as the keys were held, and as the pedal was."""
     order = time_order(clip.notes)
-    voice = clip.notes["voice"][order]
-    by_voice = order[voice.argsort(kind="stable")]
-    dropped = np.zeros(len(order), bool)
-    for own in np.split(by_voice, np.flatnonzero(np.diff(np.sort(voice))) + 1):
-        dropped[own] = control_notes(clip.notes[own])
-    order = order[~dropped[order]]
+    order = order[~control_notes(clip.notes)[order]]
     notes, heard = clip.notes[order], sustained(clip)[order]
     for each in (notes, heard):
         each["length"] = np.maximum(each["length"], BEAT // 32)

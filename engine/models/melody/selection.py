@@ -14,6 +14,7 @@ from stylebridge.engine.music.clip import Bools, Clip, Floats, Ints, Notes
 from stylebridge.engine.music.lines import chord_numbers
 from stylebridge.engine.music.metre import Beats
 
+BY_NAME, BY_WORDS = "by its name", "which the words follow"
 _MOST_PARTS = 32  # that the network compares; a score with more loses those with the least claim
 _QUARTET = ("Violin 1", "Violin 2", "Viola", "Cello")
 _CHOIR = 2.5  # notes to a chord, from which a track named Voice holds a choir's pad
@@ -63,7 +64,7 @@ def select(network: Graph, clip: Clip, notes: Notes, part: Ints, beats: Beats) -
     voices, firsts, counts = np.unique(part[order], return_index=True, return_counts=True)
     parts = np.split(notes[order], firsts[1:])
     names = _names(clip, voices, parts)
-    marked, reason = (names == names.max()) & (names >= Named.LEAD), "by its name"
+    marked, reason = (names == names.max()) & (names >= Named.LEAD), BY_NAME
     if marked.sum() == 1 and (names.max() == Named.TUNE or not clip.words):
         bars = bars_of(parts[marked.argmax()]["onset"], beats)
         longest_rest = np.diff(bars, prepend=-1, append=beats.bar[-1] + 1).max() - 1
@@ -87,7 +88,7 @@ def select(network: Graph, clip: Clip, notes: Notes, part: Ints, beats: Beats) -
         hints += _RESTS_WITH_WORDS * rests_with_words(syllables, plays, beats)
         hints += _FITS_WORDS * (fit - fit.max())
         if fit.max() > _SUNG and fit[marked].max(initial=0) < 0.75 * fit.max():
-            marked, reason = fit > 0.9 * fit.max(), "which the words follow"
+            marked, reason = fit > 0.9 * fit.max(), BY_WORDS
     logits = network(features[None])[0][0] + hints[:, None]
 
     best = logits.max(0)[plays.any(0)]

@@ -124,7 +124,7 @@ def _draw_pedal(axes: Axes, clip: Clip, lane: int) -> None:
         corners = list(_boxes(down, up, np.full(len(down), lane)))
         presses = PolyCollection(corners, facecolors=FAINT, linewidths=0, gid="pedal")
         axes.add_collection(presses, autolim=False)
-        axes.text(1.005, 0, "Ped.", transform=axes.transAxes, color=FAINT, style="italic")
+        axes.text(-0.008, 0, "Ped.", transform=axes.transAxes, color=FAINT, ha="right")
 
 
 def _draw_tempo(axes: Axes, clip: Clip) -> None:

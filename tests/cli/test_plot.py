@@ -54,12 +54,20 @@ def test_the_suffix_chooses_the_format(out, start):
         ("--to bach --seed 3", "transfer --to bach --seed 3", "to bach"),
         ("--to classical", "dynamics --to classical", "classical touch"),
         ("--touch pop --amount 0.5", "dynamics --to pop --amount 0.5", "pop touch, amount 0.5"),
+        ("--perform jazz --swing 0.5", "perform --to jazz --swing 0.5", "performed as jazz"),
     ],
 )
 def test_a_style_is_drawn_as_its_job_would_write_it(option, job, title):
     run(f"{job} tune.mid -o made.mid")
     run(f"plot tune.mid {option} -o x.svg")
     assert {title, summary(read_clip(Path("made.mid")).notes["velocity"])} <= set(texts())
+
+
+def test_a_performance_shows_its_pedal_and_its_tempo():
+    notes = make_notes(np.arange(16) * BEAT, BEAT, [48, 55, 64, 55] * 4)
+    Path("slow.mid").write_bytes(clip_file(Clip(notes, 16 * BEAT)))
+    run("plot slow.mid --perform pop --rubato -o x.svg")
+    assert {"Ped.", "Tempo"} <= set(texts())
 
 
 def test_louder_notes_are_darker():

@@ -1,11 +1,14 @@
 """The promises of `perform`, on random clips and on what users bring."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from beats import FUNK, draw
 
+import stylebridge as sb
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.midi.file import clip_file, parse_clip
 from stylebridge.engine.models.performance.clip import ClipTouch
@@ -201,6 +204,26 @@ def test_in_a_band_only_the_piano_is_pedalled_and_the_drums_only_swing():
     swung = play(clip, "jazz").notes[drums]
     assert set(swung["onset"] % BEAT) == {0, 640}
     assert set(swung["velocity"]) == {70}
+
+
+def test_keyswitches_stay_as_they_are_and_before_their_notes():
+    switches = make_notes(np.arange(4) * BAR, 100, [0, 1, 0, 1], 64)
+    clip = replace(ballad(), notes=np.append(switches, ballad().notes))
+    result = play(clip, "classical").notes
+    assert (result[:4] == switches).all()
+    assert (result["onset"] // BAR == clip.notes["onset"] // BAR).all()
+
+
+def test_a_bare_tune_gets_no_pedal():
+    assert len(pedal_spans(play(eighths(60.0), "pop"))) == 0
+
+
+def test_a_learned_style_of_release_0_2_gives_its_own_velocities(home):
+    home.mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "styles/version-1.stylebridge", home / "a.stylebridge")
+    result, as_pop = sb.perform(ballad(), "a").notes, play(ballad(), "pop").notes
+    assert (result["velocity"] == sb.dynamics(ballad(), "a").notes["velocity"]).all()
+    assert (result[["onset", "length"]] == as_pop[["onset", "length"]]).all()
 
 
 def test_rubato_is_off_by_default_and_follows_the_files_own_tempos():

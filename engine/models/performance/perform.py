@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from stylebridge.engine.models.melody.controls import control_notes
 from stylebridge.engine.models.performance import timing
 from stylebridge.engine.models.performance.clip import ClipTouch, Prediction
 from stylebridge.engine.models.performance.heads import TEMPO_UNIT, Head
@@ -11,7 +12,7 @@ from stylebridge.engine.models.performance.pedal import is_melody, under_own_ped
 from stylebridge.engine.models.performance.rubato import with_rubato
 from stylebridge.engine.models.performance.styles import SWUNG_STYLES
 from stylebridge.engine.models.performance.swing import runs_in_sixteenths, swing
-from stylebridge.engine.music.clip import Clip, Floats, Ints, ends
+from stylebridge.engine.music.clip import Bools, Clip, Floats, Notes, ends
 from stylebridge.engine.music.pedal import pedal_spans, sustained, with_pedal
 from stylebridge.engine.music.tracks import drum_part, pitched_part
 from stylebridge.engine.options import Options
@@ -32,14 +33,15 @@ def perform(clip: Clip, options: Options, touch: ClipTouch, built_in: ClipTouch)
     touch.check(part, options.style, options.amount)
     if options.amount == 0:
         return clip
-    inside = np.isin(clip.notes["voice"], np.unique(part.notes["voice"]))
+    inside = _music_of(clip, part)
+    part = replace(part, notes=clip.notes[inside])
     swung = _swung(clip, options, own_swing)
     written = replace(part, notes=swung.notes[inside])
     prediction = model.predict(written, style, timed=True)
     loudness = prediction if model is touch else touch.predict(written, options.style)
 
     gains = np.array(model.metadata["gains"][prediction.style])
-    played = _played(part, written, prediction, gains, options, swung.notes["onset"][~inside])
+    played = _played(part, written, prediction, gains, options, swung.notes[~inside])
     played.notes["velocity"] = touch.shape(loudness, part.notes["velocity"], options.amount)
     notes = swung.notes.copy()
     notes[inside] = played.notes
@@ -51,6 +53,18 @@ def perform(clip: Clip, options: Options, touch: ClipTouch, built_in: ClipTouch)
         remark = f"{options.style} keeps a steady beat, so it has no rubato."
         return replace(result, remarks=(*result.remarks, remark))
     return result
+
+
+def _music_of(clip: Clip, part: Clip) -> Bools:
+    """Which of the clip's notes are the part's, and neither keyswitches nor silent keys."""
+    inside = np.zeros(len(clip.notes), bool)
+    for voice in np.unique(part.notes["voice"]).tolist():
+        own = clip.notes["voice"] == voice
+        pitch = clip.notes["pitch"][own]
+        sounds = np.zeros(128, bool)  # a key that ever sounds is played throughout
+        sounds[pitch if part.drums else pitch[~control_notes(clip.notes[own])]] = True
+        inside[own] = sounds[pitch]
+    return inside
 
 
 def _timing_style(
@@ -89,23 +103,21 @@ def _played(
     prediction: Prediction,
     gains: Floats,
     options: Options,
-    other_onsets: Ints,
+    others: Notes,
 ) -> Clip:
     """`written` is `given` with its swing. The result has new onsets, lengths and pedal."""
     freedom = options.amount * timing.timing_freedom(given.notes["onset"])
     offsets = timing.onset_offsets(timing.predicted_offsets(prediction, written), gains[Head.ONSET])
-    onsets = timing.moved_onsets(written, freedom * offsets, other_onsets)
+    onsets = timing.moved_onsets(written, freedom * offsets, others)
     if written.drums:
         notes = timing.playable(written, onsets, onsets + written.notes["length"])
         return replace(written, notes=notes)
 
     voice = written.notes["voice"]
     own_pedal = {number: pedal_spans(given, number) for number in np.unique(voice).tolist()}
-    pianos = [number for number in own_pedal if (given.track(number).program or 0) in _PIANOS]
-    if is_melody(written.notes):
-        pianos = []
+    pianos = _pianos(written)
     # A pianist's hands may be on two tracks, with the pedal on one.
-    pedalled = [] if any(len(own_pedal[number]) for number in pianos) else pianos
+    pedalled = [] if any(map(len, own_pedal.values())) else pianos
     down, lift = (_chance(prediction.by_note(head)) for head in (Head.PEDAL, Head.LIFT))
     down *= gains[Head.PEDAL]
     octaves = timing.length_ratios(prediction.by_note(Head.LENGTH), gains[Head.LENGTH])
@@ -130,6 +142,16 @@ def _played(
         return held
     releases = np.where(np.isin(voice, pedalled), ends(sustained(held)), releases)
     return replace(written, notes=timing.playable(written, onsets, releases))
+
+
+def _pianos(part: Clip) -> list[int]:
+    """The voices that can take a pedal."""
+    channels, voices = timing.channels(part), []
+    for channel in np.unique(channels):
+        notes = part.notes[channels == channel]
+        if not is_melody(notes):
+            voices += np.unique(notes["voice"]).tolist()
+    return [voice for voice in voices if (part.track(voice).program or 0) in _PIANOS]
 
 
 def _chance(logits: Floats) -> Floats:

@@ -61,14 +61,14 @@ def length_ratios(octaves: Floats, gain: float) -> Floats:
     return np.clip(gain * (octaves - mean) + min(gain, 1) * _LENGTH_LEVEL * mean, *LENGTH_RANGE)
 
 
-def moved_onsets(part: Clip, offsets: Floats, others: Ints) -> Ints:
-    """`offsets` are in seconds. A note goes less than halfway to the next onset of any track, which
-    are in `others`, and stays inside the clip."""
+def moved_onsets(part: Clip, offsets: Floats, others: Notes) -> Ints:
+    """`offsets` are in seconds. A note stays inside the clip, and goes less than halfway to the
+    next onset, whether the part's or one of the clip's `others`."""
     onsets = part.notes["onset"].astype(np.int64)
-    times = np.unique(np.append(onsets, others))
+    times = np.unique(np.append(onsets, others["onset"]))
     room = (np.diff(times, prepend=-1 << 40, append=1 << 40) - 1) // 2
     place = times.searchsorted(onsets)
-    earliest = np.maximum(onsets - room[place], _last_change_of_sound(part))
+    earliest = np.maximum(onsets - room[place], _last_change_of_sound(part, others))
     latest = onsets + np.minimum(room[place + 1], np.maximum(ends(part.notes) - onsets - 1, 0))
     latest = np.where(onsets < part.length, np.minimum(latest, part.length - 1), latest)
     return np.clip(onsets + np.rint(offsets * ticks_per_second(part)).astype(int), earliest, latest)
@@ -81,16 +81,20 @@ def moved_ends(part: Clip, onsets: Ints, octaves: Floats) -> Ints:
     return onsets + np.rint(np.clip(written * 2**octaves, shortest, longest)).astype(int)
 
 
+def channels(part: Clip) -> Ints:
+    """For each note, a number that it shares with those on its MIDI channel: one instrument's."""
+    voices, voice = np.unique(part.notes["voice"], return_inverse=True)
+    tracks = enumerate(map(part.track, voices.tolist()))
+    places = [(t.port, -1 - n if t.channel is None else t.channel) for n, t in tracks]
+    numbers = {place: number for number, place in enumerate(places)}
+    return np.array([numbers[place] for place in places])[voice]
+
+
 def playable(part: Clip, onsets: Ints, releases: Ints) -> Notes:
     """The part's notes at these times, but ending within the clip and before their key's next."""
     notes = part.notes.copy()
     releases = np.minimum(releases, np.maximum(ends(notes), part.length))
-    # Tracks that share a channel share its keys.
-    voices, voice = np.unique(notes["voice"], return_inverse=True)
-    tracks = enumerate(map(part.track, voices.tolist()))
-    places = [(t.port, -1 - n if t.channel is None else t.channel) for n, t in tracks]
-    numbers = {place: number for number, place in enumerate(places)}
-    key = np.array([numbers[place] for place in places])[voice] * 128 + notes["pitch"]
+    key = channels(part) * 128 + notes["pitch"]
     struck_at = onsets if part.drums else notes["onset"]  # a pianist's unison is one stroke
     strikes, strike = np.unique(key << 32 | struck_at, return_inverse=True)
     struck = np.full(len(strikes) + 1, 1 << 40)
@@ -103,14 +107,15 @@ def playable(part: Clip, onsets: Ints, releases: Ints) -> Notes:
     return notes
 
 
-def _last_change_of_sound(part: Clip) -> Ints:
-    """For each note, its voice's last program change or bend, which it must not start before."""
+def _last_change_of_sound(part: Clip, others: Notes) -> Ints:
+    """For each note, its voice's last program change, bend or keyswitch, which must come first."""
     table = part.events.table
     changes = table[is_kind(table, PROGRAM) | is_kind(table, BEND)]
     changes = changes[changes["time"] > 0]
     last = np.zeros(len(part.notes), np.int64)
-    for voice in np.unique(part.notes["voice"]).tolist() if len(changes) else ():
+    for voice in np.unique(part.notes["voice"]).tolist() if len(changes) + len(others) else ():
         own = part.notes["voice"] == voice
-        ticks = np.sort(np.append(0, np.rint(changes["time"][part.reaches(changes, voice)])))
+        sent = np.rint(changes["time"][part.reaches(changes, voice)])
+        ticks = np.sort(np.concatenate([[0], sent, others["onset"][others["voice"] == voice]]))
         last[own] = ticks[ticks.searchsorted(part.notes["onset"][own], "right") - 1]
     return last

@@ -7,7 +7,7 @@ import numpy as np
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.models.arranger import transfer as planned
 from stylebridge.engine.models.arranger.amount import mix, within
-from stylebridge.engine.models.arranger.tracks import assemble, with_touch
+from stylebridge.engine.models.arranger.tracks import with_touch
 from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.performance.clip import ClipTouch
 from stylebridge.engine.models.style import Style
@@ -21,6 +21,7 @@ from stylebridge.engine.styles.builtin import STYLES, plain_name
 from stylebridge.engine.styles.format1.arranger import arrange
 from stylebridge.engine.styles.format1.blend import Blend
 from stylebridge.engine.styles.format1.decoder import Graphs
+from stylebridge.engine.styles.format1.tracks import assemble
 from stylebridge.engine.styles.format1.voicings import Setting
 
 

@@ -31,7 +31,9 @@ class PartWriter:
     def accompany(
         self, sheet: LeadSheet, shares: Mapping[str, float], density: float, seed: int
     ) -> Notes:
-        steps, random = find_steps(sheet), np.random.default_rng([seed, 1])
+        # The tune is part of the seed, or every first take would have the same texture.
+        random = np.random.default_rng([seed, int(np.abs(np.diff(sheet.melody["pitch"])).sum())])
+        steps = find_steps(sheet)
         restart = None
         if sheet.loop and steps.edges[-1, -1] >= sheet.beats.bar_lines[-1]:
             restart = int(np.argmax(steps.bar >= (sheet.beats.onset[0] < 0)))  # after a pickup

@@ -47,7 +47,7 @@ class Steps:
     place: Bools  # [step, PLACE_WIDTH] in the bar and in the phrase
     joined: Bools  # it follows the last step with no silence between
     given: Ints  # [step, CELLS, VOICES] the pitches of the tune and of fixed notes, or REST
-    tune_before: Ints  # [step, CELLS] the tune's pitch just before each cell
+    tune_before: Ints  # [step, CELLS] the tune's last pitch before each cell
     free: Bools  # [step, VOICES] to be written
 
     def __len__(self) -> int:
@@ -82,6 +82,7 @@ def find_steps(sheet: LeadSheet) -> Steps:
     )
     slack = np.minimum(np.diff(edges) // 3, SLACK)
     lines = [melody, *(sheet.fixed[sheet.fixed["voice"] == v] for v in (ALTO, TENOR, BASS))]
+    rings = (BEAT, *[BEAT // 4] * 3)  # a staccato note still stands for its beat
     chords = [each.chord for each in sheet.chords]
     tones = np.zeros((len(chords), 12), bool)
     for row, chord in zip(tones, chords, strict=True):
@@ -105,8 +106,14 @@ def find_steps(sheet: LeadSheet) -> Steps:
         -(sheet.scales @ _MAJOR_SCALES.T.astype(np.int8)).argmax(1)[beat] % 12,
         np.column_stack([one_hot(beats.stress[beat], 4), in_three, ~whole, phrases]),
         np.append(False, start[1:] == stop[:-1]),
-        np.stack([pitches_at(line, edges[:, :-1] + slack, BEAT // 4) for line in lines], 2),
-        pitches_at(melody, edges[:, :-1] - slack, BEAT // 4),
+        np.stack(
+            [
+                pitches_at(line, edges[:, :-1] + slack, ring)
+                for line, ring in zip(lines, rings, strict=True)
+            ],
+            2,
+        ),
+        pitches_at(melody, edges[:, :-1] - slack, 4 * BEAT),
         sheet.free[:, beat].T,
     )
 

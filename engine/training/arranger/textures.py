@@ -1,6 +1,6 @@
 """Collects a style's textures, and the figures that its pieces hold from bar to bar."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from stylebridge.engine.music.clip import Floats, Ints
 from stylebridge.engine.training.arranger.voices import Setting
 
 _COUNT = 48
+_MOST_BARS = 8  # a figure counts once for each bar of a piece that has it, up to this
 _NOTES = np.array([1, 3, 4, 8, 0, 0])  # in a bar of four beats, for each of a texture's shares
 _MOST_SILENCE = 0.25  # of the three voices' time
 
@@ -34,7 +35,10 @@ def typical_figures(settings: list[Setting]) -> dict[str, list[dict[str, Any]]]:
     found = defaultdict(list)
     for setting in settings:
         steps, kinds = setting.steps, _kinds(setting)
-        textures, rhythms, seen = setting.textures(8), np.minimum(kinds, REPEATED), set()
+        textures, rhythms, seen = setting.textures(8), np.minimum(kinds, REPEATED), Counter[bytes]()
+        # A run is a tune of its own, which another harmony has no room for.
+        in_chord = steps.tones[np.arange(len(steps))[:, None, None], setting.cells[:, 1:, 1:] % 12]
+        melodic = (kinds[:, 1:] == STRUCK) & ~in_chord
         for start in np.flatnonzero(steps.beat == 0).tolist():
             count, dotted = int(steps.beats_in_bar[start]), bool(steps.dotted[start])
             bar, after = slice(start, start + count), slice(start + count, start + 2 * count)
@@ -43,8 +47,13 @@ def typical_figures(settings: list[Setting]) -> dict[str, list[dict[str, Any]]]:
             ):
                 continue
             plain = steps.whole[bar].all() and (steps.in_three[bar] == dotted).all()
-            if plain and _is_accompaniment(rhythms[bar]) and rhythms[bar].tobytes() not in seen:
-                seen.add(rhythms[bar].tobytes())
+            plain = plain and not melodic[bar].any()
+            if (
+                plain
+                and _is_accompaniment(rhythms[bar])
+                and seen[rhythms[bar].tobytes()] < _MOST_BARS
+            ):
+                seen[rhythms[bar].tobytes()] += 1
                 found[metre_kind(count, dotted)].append((kinds[bar], textures[start + count]))
     return {
         kind: [

@@ -15,7 +15,7 @@ from stylebridge.engine.music.clip import Floats, Ints
 HELD, SILENT, REPEATED, STRUCK, ANY = range(5)
 SIGNS = "-.rx"
 _PLAIN = np.array([STRUCK, HELD, HELD, HELD])[:, None]
-_NEIGHBOURS = 0.05  # takes choose among the textures this near in density, as a share of all
+_NEIGHBOURS = 0.08  # takes choose among the textures this near in density, as a share of all
 # The rules take out some ornament, so a style's usual texture is a little above its median.
 _USUAL = 0.58
 
@@ -37,7 +37,7 @@ def choose_texture(
     """Each style lists its textures from sparse to busy. The main style gives the figures."""
     main = styles[max(shares, key=shares.__getitem__)]
     section = np.maximum(steps.bar - steps.bar[np.argmax(steps.beat == 0)], 0) // main["section"]
-    rank = np.interp(density, (0, 0.5, 1), (0, _USUAL, 1))
+    rank = density if main["figures"] else np.interp(density, (0, 0.5, 1), (0, _USUAL, 1))
     ranks = np.clip(rank + _NEIGHBOURS * random.uniform(-1, 1, section[-1] + 1), 0, 1)[section]
     if main["figures"]:
         return _with_figures(steps, main["figures"], ranks)

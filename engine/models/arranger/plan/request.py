@@ -33,6 +33,7 @@ _SEVENTHS = (np.arange(12)[:, None] == SEVENTH).astype(np.float32)
 _LEFT_OUT = 6.0  # the cost of each fixed note that is not in the chord
 _MISHANDLED = 3.0  # in part-writing, of each note of the tune that leaps to or from a dissonance
 _UNLIKE_BEFORE = 3.0  # of each beat whose chord is not the one that the same bars had before
+_INVERTED = 1.0  # of each beat on which the bass leaves the root of a given chord
 _WEAK_CADENCE = 5.0
 
 
@@ -60,6 +61,7 @@ def make_request(
     features = plan_features(tune, phrases, keys % 12, key_given, known.tones, known.bass, match)
     cost = _LEFT_OUT * (known.tones @ _OUTSIDE + (known.only[:, None] & ~known.tones) @ _TONES)
     cost += FORBIDDEN / 2 * ((known.bass[:, None] != vocabulary.BASS) & (known.bass[:, None] >= 0))
+    cost += np.float32(_INVERTED) * (known.only[:, None] & ~_ROOT_POSITION)
     if sheet.modal:
         cost += FORBIDDEN * (~(sheet.scales | known.tones | (tune.rows[:, 0] > 0)) @ _TONES)
     closes = phrases[:, CLOSES]
@@ -95,7 +97,7 @@ def _around_beats(line: Notes, beats: Beats, restart: int | None) -> Ints:
     """[2, beat + 1]: the pitch just before each beat and on it. The last is where a loop turns."""
     ticks = np.append(beats.onset, beats.bar_lines[-1]) + np.array([[-SLACK], [SLACK]])
     ticks[1, -1] = ticks[1, restart or 0]
-    return pitches_at(line, ticks, ring=BEAT // 4)
+    return pitches_at(line, ticks, ring=4 * BEAT)  # parallels are heard across a rest
 
 
 def _parallels(sheet: LeadSheet, restart: int | None) -> Bools:

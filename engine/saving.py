@@ -12,20 +12,26 @@ from stylebridge.engine.errors import StylebridgeError
 _DRAFT = ".stylebridge-"
 
 
-def write_whole(target: Path, data: bytes, force: bool = True) -> None:
-    """Without `force`, a file that has other contents stays, even if it appears meanwhile."""
+def write_whole(target: Path, data: bytes, force: bool = True) -> bool:
+    """False if the file had these bytes already.
+
+    Without `force`, a file that has other contents stays, even if it appears meanwhile.
+    """
     final = Path(os.path.realpath(target))
     try:
         if any(path.exists() and not path.is_file() for path in (target, final)):
             raise StylebridgeError("bad_file", f"{target} is not a plain file. Choose another.")
         final.parent.mkdir(parents=True, exist_ok=True)
         _remove_abandoned_drafts(final.parent)
-        if not (_holds(final, data) or _publish(final, data, force) or _holds(final, data)):
+        if not _holds(final, data) and _publish(final, data, force):
+            return True
+        if not _holds(final, data):
             raise StylebridgeError(
                 "exists",
                 f"{target} exists, with other contents. To replace it, add --force "
                 "(in Python, force=True).",
             )
+        return False
     except (FileExistsError, NotADirectoryError) as error:
         raise StylebridgeError(
             "bad_file", f"{target} cannot be written: one of its folders is a file."

@@ -32,6 +32,7 @@ _TRAINERS = {  # the module, its function, and the stem of the files that it wri
 }
 _EVALUATORS = {  # the module, and the weights without which the job is left out of the default
     "transfer": ("transfer", "plan-read.onnx"),
+    "arrangement": ("arrangement", "plan-read.onnx"),
     "harmony": ("harmony", "plan-read.onnx"),
     "comping": ("comping", "plan-read.onnx"),
     "melody": ("melody", "melody.onnx"),

@@ -9,9 +9,10 @@ import secrets
 from collections.abc import Sequence
 from typing import Any, Self
 
-from stylebridge.bridge.osc import clips, protocol
+from stylebridge.bridge.osc import protocol
 from stylebridge.bridge.osc.exchange import Exchange, Line, Values
 from stylebridge.bridge.osc.protocol import REQUESTS, VERSION, WINDOW
+from stylebridge.bridge.osc.request_writer import write_request
 from stylebridge.bridge.osc.results import Result, read_result
 from stylebridge.engine.jobs import JOBS, Runner
 from stylebridge.engine.music.clip import Clip
@@ -51,7 +52,7 @@ class Client(Runner):
             part.check(drums=True)
         if options.target:
             options.target.check()
-        values, chunks = clips.write_request(part, options)
+        values, chunks = write_request(JOBS[job], part, options)
         values = {name: value for name, value in values.items() if value != _DEFAULTS.get(name)}
         opened = self.ask("open", job=job, chunks=len(chunks), protocol=VERSION, **values)
         exchange = Exchange(self._line, {"id": opened["id"], "ticket": opened["ticket"]})

@@ -7,8 +7,9 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from stylebridge.bridge.osc import activity_log, clips, protocol
+from stylebridge.bridge.osc import activity_log, protocol
 from stylebridge.bridge.osc.caller import Caller
+from stylebridge.bridge.osc.request_reader import in_ticks, job_of, read_request
 from stylebridge.bridge.osc.results import Result, do_job
 from stylebridge.bridge.osc.tickets import Ticket, Tickets
 from stylebridge.bridge.osc.workers import LANE_BEATS, Lane, lane_number
@@ -41,8 +42,8 @@ class ClipHandlers:
         }
 
     def _short(self, job: str, caller: Caller, request: Request) -> None:
-        request, *tables = clips.in_ticks(request | {"job": job})
-        clip, options = clips.read_request(request, *tables)
+        request, *tables = in_ticks(request | {"job": job})
+        clip, options = read_request(request, *tables)
 
         def answer(result: Result) -> None:
             reply, count = protocol.REQUESTS[job].reply, len(result.chunks)
@@ -94,7 +95,7 @@ class ClipHandlers:
         elif ticket.job:
             _deliver(caller, answer, ticket.job)
         else:
-            clip, options = clips.read_request(ticket.request, *ticket.tables())
+            clip, options = read_request(ticket.request, *ticket.tables())
             self._start(caller, ticket, clip, options, answer)
 
     def _fetch(self, send: _Send, caller: Caller, request: Request) -> None:
@@ -112,7 +113,7 @@ class ClipHandlers:
     def _start(
         self, caller: Caller, ticket: Ticket, clip: Clip, options: Options, answer: Answer
     ) -> None:
-        job = clips.job_of(ticket.request)
+        job = job_of(ticket.request)
         given = [clip, options.target][: job.clips]
         for each in filter(None, given):
             each.check(drums=True)  # each model refuses drums for itself

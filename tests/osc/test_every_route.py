@@ -11,8 +11,10 @@ from osc_peer import TUNE, Peer
 
 from stylebridge.bridge.bench.material import tune
 from stylebridge.bridge.osc import protocol
-from stylebridge.bridge.osc.clips import note_rows_in_beats, write_request
+from stylebridge.bridge.osc.clips import note_rows_in_beats
+from stylebridge.bridge.osc.request_writer import write_request
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.jobs import JOBS
 from stylebridge.engine.music.clip import BEAT, Metre
 from stylebridge.engine.music.key import Key
 from stylebridge.engine.options import Options
@@ -26,7 +28,7 @@ STYLE = Path(__file__).parents[1] / "styles" / "version-1.stylebridge"
 
 def in_one_message(peer, job, options):
     """The rows of all the replies, each of which the peer holds to the limits of a datagram."""
-    message, given = protocol.REQUESTS[job], write_request(CLIP, options)[0]
+    message, given = protocol.REQUESTS[job], write_request(JOBS[job], CLIP, options)[0]
     given |= {name: given[name] / BEAT for name in given if name.endswith(("length", "pickup"))}
     sides = [(CLIP, 0), (options.target, 1)] if job == "morph" else [(CLIP, 0)]
     notes = [

@@ -9,8 +9,11 @@ from pythonosc.osc_message_builder import OscMessageBuilder
 
 import stylebridge as sb
 from stylebridge.bridge.osc import clips, protocol
+from stylebridge.bridge.osc.request_reader import read_request
+from stylebridge.bridge.osc.request_writer import write_request
+from stylebridge.engine.jobs import JOBS
 from stylebridge.engine.music.clip import BEAT, Clip, Track, make_notes
-from stylebridge.engine.music.events import SUSTAIN, Text
+from stylebridge.engine.music.events import BEND, NONE, SUSTAIN, Text, make_events
 from stylebridge.engine.music.pedal import with_pedal
 from stylebridge.engine.options import Options
 
@@ -31,6 +34,8 @@ def band():
     tracks = (Track("Riff", 27), Track("Sång ♪", 73), Track("Pad", 89), Track("Kit", drums=True))
     clip = Clip(notes, 8 * BEAT, 97, tracks=tracks).with_tempo_map([0, 6 * BEAT], [97, 80])
     clip = with_pedal(clip, [[10, 4 * BEAT - 10]], [2])
+    bends = make_events(BEATS, BEND, second=64, voice=1, channel=NONE)
+    clip = replace(clip, events=clip.events.plus(bends))
     words = [Text(int(tick), "là" * 60, 1) for tick in BEATS.repeat(8)]
     clip = clip.with_texts([Text(3 * BEAT, "fermata", 0)], words)
     return sb.Clip.from_bytes(sb.Clip.of(clip).to_bytes())
@@ -40,13 +45,13 @@ BAND = band()
 
 
 def test_all_that_a_job_can_hear_survives_the_wire():
-    values, chunks = clips.write_request(BAND, Options("bach"))
+    values, chunks = write_request(JOBS["transfer"], BAND, Options("bach"))
     request = {option.name: option.default for option in protocol.REQUESTS["open"].options} | values
     tables = {}
     for kind, rows in chunks:
         assert sum(len(v.encode()) for v in rows if isinstance(v, str)) <= protocol.CHUNK_TEXT_BYTES
         tables.setdefault(kind, []).extend(rows)
-    heard, _ = clips.read_request(request | {"job": "transfer", "key": "auto"}, tables, {})
+    heard, _ = read_request(request | {"job": "transfer", "key": "auto"}, tables, {})
     assert (heard.tracks, heard.words, heard.fermatas) == (BAND.tracks, BAND.words, [3 * BEAT])
     assert np.array_equal(heard.controller(SUSTAIN, 2), BAND.controller(SUSTAIN, 2))
     assert np.allclose(heard.tempo_map, BAND.tempo_map)

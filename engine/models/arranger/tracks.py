@@ -12,35 +12,9 @@ from stylebridge.engine.models.performance.swing import swing
 from stylebridge.engine.models.style import Style
 from stylebridge.engine.music.clip import BEAT, Clip, Ints, Notes, Track, ends, time_order
 from stylebridge.engine.music.events import Events
-from stylebridge.engine.music.lines import chord_numbers, sounding
-from stylebridge.engine.music.register import folded
 from stylebridge.engine.options import Options
-from stylebridge.engine.styles.format1.voicings import Setting
 
 _UNDER_THE_TUNE = 0.9  # the accompaniment's velocities, as a share of the touch model's
-_NAMES = {
-    Setting.VOICES: ("Soprano", "Alto", "Tenor", "Bass"),
-    Setting.KEYBOARD: ("Melody", "Accompaniment"),
-}
-
-
-def assemble(
-    clip: Clip, setting: Setting, melody: Notes, written: Notes, kept: Notes, bass: Notes
-) -> Clip:
-    """`written` is new accompaniment; `kept` and `bass` are the user's. Velocity 0 is unset."""
-    melody, written, kept, bass = melody.copy(), written.copy(), kept[time_order(kept)], bass.copy()
-    names = _NAMES[setting]
-    melody["voice"], bass["voice"] = 0, len(names) - 1
-    written["voice"] = len(names) - 1 - written["voice"]
-    if len(kept):
-        kept["voice"] = _choir_voices(kept) if setting is Setting.VOICES else 1
-        ticks, at = np.unique(kept["onset"], return_inverse=True)
-        tune = sounding(melody, ticks).argmax(1)[at]
-        kept["pitch"] = folded(kept["pitch"], 0, np.where(tune > 0, tune - 1, 127))
-    notes = one_key_at_a_time(np.concatenate([melody, written, kept, bass]))
-    level = _loudness(clip.notes, notes["onset"])
-    notes["velocity"] = np.where(notes["velocity"], notes["velocity"], level)
-    return replace(clip, notes=notes[time_order(notes)], voice_names=names)
 
 
 def with_touch(arrangement: Clip, style: str, touch: ClipTouch) -> Clip:
@@ -49,14 +23,6 @@ def with_touch(arrangement: Clip, style: str, touch: ClipTouch) -> Clip:
     played = touch.velocities(arrangement, style if style in touch.styles else "classical")
     notes["velocity"] = np.ceil(np.where(notes["voice"], _UNDER_THE_TUNE, 1) * played)
     return replace(arrangement, notes=notes)
-
-
-def _choir_voices(notes: Notes) -> Ints:
-    """Of each chord the lowest note goes to the bass and the highest to the alto."""
-    chord = chord_numbers(notes)
-    lowest, highest = np.diff(chord, prepend=-1) != 0, np.diff(chord, append=-1) != 0
-    alone = 3 - np.searchsorted([53, 61], notes["pitch"])
-    return np.where(lowest & highest, alone, 2 + lowest - highest)
 
 
 def one_key_at_a_time(notes: Notes) -> Notes:
@@ -94,18 +60,14 @@ def played(
         stays = (melody["velocity"] > 0) & (~redone | is_arranged(source, style))
     fixed = np.concatenate([melody[stays], kept.notes[kept.notes["velocity"] > 0]])
     notes = np.concatenate([melody[~stays], written, kept.notes[kept.notes["velocity"] == 0]])
-    notes["velocity"] = np.where(
-        notes["velocity"], notes["velocity"], _loudness(clip.notes, notes["onset"])
-    )
-    result = replace(clip, notes=np.concatenate([notes, fixed]), tracks=tracks, events=Events())
+    unset = notes["velocity"] == 0
+    notes["velocity"][unset] = _loudness(clip.notes, notes["onset"][unset])
+    result = replace(clip, notes=notes, tracks=tracks, events=Events())
     if len(notes):
         if style.swing or options.swing:
-            result = swing(replace(result, notes=notes), options.swing)
-            notes, result = (
-                result.notes,
-                replace(result, notes=np.concatenate([result.notes, fixed])),
-            )
-        notes = with_touch(result, style.touch, touch).notes[: len(notes)]
+            notes = swing(result, options.swing).notes
+        whole = replace(result, notes=np.concatenate([notes, fixed]))
+        notes = with_touch(whole, style.touch, touch).notes[: len(notes)]
     notes = one_key_at_a_time(np.concatenate([notes, fixed]))
     if options.no_melody:
         notes, tracks = notes[notes["voice"] > 0], tracks[1:]

@@ -88,7 +88,13 @@ def graph_examples(network: Network) -> dict[str, GraphExample]:
                 "pitch_symbols": _symbols(5, len(INTERVALS), 10),
             },
         )
-    return {name: (network, style | inputs, {each: [0] for each in inputs})}
+    return {
+        name: (
+            network,
+            style | inputs,
+            {each: [0, 1] if each == "pitch_symbols" else [0] for each in inputs},
+        )
+    }
 
 
 def export(network: Network, name: str, folder: Path, styles: dict[str, dict[str, Any]]) -> None:

@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.random import Generator
 
-from stylebridge.engine.models.arranger.ornament.features import OrnamentFeatures
+from stylebridge.engine.models.arranger.ornament.features import OrnamentFeatures, OrnamentInputs
 from stylebridge.engine.models.arranger.ornament.grid import (
+    HALF_WAY,
     HOLD,
     ON_BEAT,
     ROUNDS,
+    SECOND,
     SILENCE,
     TIE,
     UNMOVED,
@@ -20,6 +22,8 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Floats, Ints
 
 ORNAMENT_MODEL = "ornament"
+_REACH = {ON_BEAT: 2, HALF_WAY: 12, SECOND: 5, TIE: 2}  # semitones from the chord tone, by round
+_OUT_OF_THE_QUESTION = 15.0
 _AT_ONCE = 192  # decisions, so that the network's arrays stay in the cache
 
 
@@ -34,9 +38,27 @@ def ornament(
         for start in range(0, len(choices), _AT_ONCE):
             some = slice(start, start + _AT_ONCE)
             inputs, around = features(places[:, some])
-            scores = graph(style, *inputs)[0] - rules.cost(grid, places[:, some], around)
+            scores = -rules.cost(grid, places[:, some], around)
+            _add_logits(scores, graph, style, inputs, _REACH[decisions[0]])
             choices[some] = draw(scores, uniform[some])
         _apply(grid, places, choices, together=len(voices) > 1)
+
+
+def _add_logits(
+    scores: Floats, graph: Graph, style: Floats, inputs: OrnamentInputs, reach: int
+) -> None:
+    """The network is asked only where the rules leave a choice, of the pitches within reach."""
+    scores[:, : UNMOVED - reach] = scores[:, UNMOVED + reach + 1 : HOLD] = -np.inf
+    asked = np.flatnonzero(
+        (scores > scores.max(1, keepdims=True) - _OUT_OF_THE_QUESTION).sum(1) > 1
+    )
+    if len(asked):
+        near = slice(UNMOVED - reach, UNMOVED + reach + 1)
+        logits = graph(
+            style, inputs.numbers[asked], inputs.context[asked], inputs.pitches[asked, near]
+        )[0]
+        scores[asked, near] += logits[:, :-2]
+        scores[asked, HOLD:] += logits[:, -2:]
 
 
 def _apply(grid: Grid, places: Ints, choices: Ints, together: bool) -> None:

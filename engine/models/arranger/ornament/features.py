@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylebridge.engine.models.arranger.counterpoint import PERFECT
-from stylebridge.engine.models.arranger.ornament.grid import INTERVALS, SPANS, TIE, Grid
+from stylebridge.engine.models.arranger.ornament.grid import HALF_WAY, INTERVALS, SPANS, TIE, Grid
 from stylebridge.engine.models.arranger.steps import (
     CELLS,
     PLACE_WIDTH,
@@ -95,46 +95,23 @@ class OrnamentFeatures:
         self._numbers = np.concatenate([shared, texture], 2, dtype=np.float32)
 
     def __call__(self, places: Ints) -> tuple[OrnamentInputs, Surroundings]:
-        grid, (step, voice, decision) = self._grid, places
-        first = CELLS * step
-        cell = first + decision % TIE
-        last = cell + SPANS[decision] - 1
-        previous, following = grid.previous[cell], grid.following[last]
-        distant = grid.previous[grid.previous[previous]], grid.following[grid.following[following]]
-        around = grid.pitch[np.array([previous, cell, last, following, first, first + 2, *distant])]
-        around[0, :, SOPRANO] = grid.tune_before[cell]
-        around[2, :, SOPRANO] = np.where(
-            following < grid.silence, grid.tune_before[following], around[2, :, SOPRANO]
+        step, voice, decision = places
+        near, tone = _Neighbours.of(self._grid, places), self._grid.chord_tones[step, voice]
+        pitches, at = np.minimum(tone[:, None] + INTERVALS, 127), step[:, None]
+        parallels, crosses, vertical = _against_others(near, pitches, voice)
+        before, after = near.before[:, None], near.after[:, None]
+        around = Surroundings(
+            pitches,
+            before,
+            after,
+            self._in_chord[at, pitches],
+            self._in_chord[near.previous[:, None] // CELLS, before],
+            self._in_chord[near.following[:, None] // CELLS, after],
+            parallels,
+            parallels | crosses,
         )
-        rows, others, below = np.arange(len(step)), _OTHERS[voice], _IS_BELOW[voice]
-        before, _, _, after, own_on_beat, _, earlier, later = around[:, rows, voice]
-        was, now, closing, upcoming, on_beat, half_way = around[:6, rows[:, None], others, None]
-        tone, at = grid.chord_tones[step, voice], step[:, None]
-        pitches = np.minimum(tone[:, None] + INTERVALS, 127)
-        classes, these = pitches % 12, pitches[:, None]
-        before_in_chord = self._in_chord[previous // CELLS, before]
-        after_in_chord = self._in_chord[following // CELLS, after]
-
-        # [place, other voice, pitch]
-        own_before, own_after = before[:, None, None], after[:, None, None]
-        came_from, goes_to = _PERFECT[below, was, own_before], _PERFECT[below, upcoming, own_after]
-        moves, will_move = now != was, upcoming != closing
-        parallels = (
-            _PERFECT[below, now, these] == np.where(moves & (came_from > 0), came_from, -1)
-        ) & (these != own_before)
-        parallels |= (
-            _PERFECT[below, closing, these] == np.where(will_move & (goes_to > 0), goes_to, -1)
-        ) & (these != own_after)
-        faults = parallels.any(1) + 2 * (
-            _CROSSES[below, now, these] | _CROSSES[below, closing, these]
-        ).any(1)
-        motion = _DIRECTION[was, now] * _DIRECTION[own_before, these] + 1
-        vertical = np.where(now == REST, 39, 13 * motion + _VERTICAL[below, now, these]) + 40 * (
-            voice[:, None, None] - 1
-        )
-
-        came, goes = _INTERVAL[before[:, None], pitches], _INTERVAL[pitches, after[:, None]]
-        kind = 28 * decision[:, None]
+        came, goes = _INTERVAL[before, pitches], _INTERVAL[pitches, after]
+        kind, classes, tune = 28 * decision[:, None], pitches % 12, near.closing[:, :1]
         symbols = [
             kind + came,
             kind + goes,
@@ -143,44 +120,86 @@ class OrnamentFeatures:
             self._in_key[at, classes],
             np.minimum(np.maximum(pitches - 28, 0), 63),
             *vertical.swapaxes(0, 1),
-            4 * np.where(closing[:, 0] == REST, 12, (closing[:, 0] - pitches) % 12) + faults,
-        ]
-        displaced = on_beat[..., 0] != grid.chord_tones[at, others]
-        context = [
-            VOICES * decision + voice,
-            *_INTERVAL[
-                np.array([earlier, before, after, before]), np.array([before, after, later, tone])
-            ],
-            self._degree[step, tone % 12] % 12 + 12 * (before == after),
-            np.array(
-                [
-                    before_in_chord,
-                    after_in_chord,
-                    before == REST,
-                    grid.struck[following, voice],
-                    own_on_beat != tone,
-                ]
-            ).T
-            @ [1, 2, 4, 8, 16],
-            ((on_beat != half_way)[..., 0] + 2 * displaced) @ [1, 4, 16],
-            (moves[..., 0] + 2 * grid.struck[cell[:, None], others]) @ [1, 4, 16],
-            will_move[..., 0] @ [1, 2, 4] + 8 * (now == REST).any((1, 2)),
+            4 * np.where(tune == REST, 12, (tune - pitches) % 12) + parallels + 2 * crosses,
         ]
         inputs = OrnamentInputs(
             self._numbers[step, voice - 1],
-            np.ascontiguousarray(np.array(context).T + _CONTEXT_STARTS),
+            np.ascontiguousarray(self._context(places, near, around).T + _CONTEXT_STARTS),
             np.ascontiguousarray(np.array(symbols).transpose(1, 2, 0) + _PITCH_STARTS),
         )
-        own = (each[:, None] for each in (before, after, before_in_chord, after_in_chord))
-        before, after, before_in_chord, after_in_chord = own
-        in_chord = self._in_chord[at, pitches]
-        return inputs, Surroundings(
-            pitches,
-            before,
-            after,
-            in_chord,
-            before_in_chord,
-            after_in_chord,
-            faults % 2 > 0,
-            faults > 0,
+        return inputs, around
+
+    def _context(self, places: Ints, near: "_Neighbours", around: Surroundings) -> Ints:
+        """[kind, place]: the shape of the voice's own line, and what the others do in this step."""
+        grid, (step, voice, decision) = self._grid, places
+        tone, others = grid.chord_tones[step, voice], _OTHERS[voice]
+        before, after = near.before, near.after
+        starts, stops = [near.earlier, before, after, before], [before, after, near.later, tone]
+        own = [around.before_in_chord[:, 0], around.after_in_chord[:, 0], before == REST]
+        own += [grid.struck[near.following, voice], grid.pitch[CELLS * step, voice] != tone]
+        displaced = near.on_beat != grid.chord_tones[step[:, None], others]
+        return np.array(
+            [
+                VOICES * decision + voice,
+                *_INTERVAL[np.array(starts), np.array(stops)],
+                self._degree[step, tone % 12] % 12 + 12 * (before == after),
+                [1, 2, 4, 8, 16] @ np.array(own),
+                ((near.on_beat != near.half_way) + 2 * displaced) @ [1, 4, 16],
+                ((near.now != near.was) + 2 * grid.struck[near.cell[:, None], others]) @ [1, 4, 16],
+                (near.upcoming != near.closing) @ [1, 2, 4] + 8 * (near.now == REST).any(1),
+            ]
         )
+
+
+class _Neighbours(NamedTuple):
+    """The cells around each decision, and the pitches in them."""
+
+    previous: Ints
+    cell: Ints
+    following: Ints
+    earlier: Ints  # the voice's own pitches, in the order of time
+    before: Ints
+    after: Ints
+    later: Ints
+    was: Ints  # [place, other voice] as the decided note starts,
+    now: Ints
+    closing: Ints  # as it ends,
+    upcoming: Ints
+    on_beat: Ints  # and in its step
+    half_way: Ints
+
+    @classmethod
+    def of(cls, grid: Grid, places: Ints) -> "_Neighbours":
+        step, voice, decision = places
+        first, rows = CELLS * step, np.arange(len(step))
+        cell = first + decision % TIE
+        last = cell + SPANS[decision] - 1
+        previous, following = grid.previous[cell], grid.following[last]
+        distant = grid.previous[grid.previous[previous]], grid.following[grid.following[following]]
+        cells = np.array([previous, cell, last, following, first, first + HALF_WAY, *distant])
+        pitches, goes_on = grid.pitch[cells], following < grid.silence
+        # The tune may move within a cell.
+        pitches[0, :, SOPRANO] = grid.tune_before[cell]
+        pitches[2, goes_on, SOPRANO] = grid.tune_before[following[goes_on]]
+        before, _, _, after, _, _, earlier, later = pitches[:, rows, voice]
+        others = pitches[:6, rows[:, None], _OTHERS[voice]]
+        return cls(previous, cell, following, earlier, before, after, later, *others)
+
+
+def _against_others(near: _Neighbours, pitches: Ints, voice: Ints) -> tuple[Bools, Bools, Ints]:
+    """Whether each pitch makes parallels, and crosses a voice; then [place, other voice, pitch]
+    symbols of its interval and motion."""
+    below, these = _IS_BELOW[voice], pitches[:, None]
+    was, now, closing, upcoming = (each[..., None] for each in near[7:11])
+    before, after = near.before[:, None, None], near.after[:, None, None]
+
+    def parallel(other_then: Ints, own_then: Ints, other: Ints) -> Bools:
+        then = _PERFECT[below, other_then, own_then]
+        then = np.where((other != other_then) & (then > 0), then, -1)
+        return (_PERFECT[below, other, these] == then) & (these != own_then)
+
+    parallels = parallel(was, before, now) | parallel(upcoming, after, closing)
+    crosses = _CROSSES[below, now, these] | _CROSSES[below, closing, these]
+    motion = _DIRECTION[was, now] * _DIRECTION[before, these] + 1
+    vertical = np.where(now == REST, 39, 13 * motion + _VERTICAL[below, now, these])
+    return parallels.max(1), crosses.max(1), vertical + 40 * (voice[:, None, None] - 1)

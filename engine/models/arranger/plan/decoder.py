@@ -55,6 +55,7 @@ class PlanRequest:
     # last row is where a loop turns.
     parallels: Bools | None
     restart: int | None  # the beat that follows the last in a loop
+    most_drafts: int
 
 
 class Planner:
@@ -74,6 +75,7 @@ class Planner:
         if request.restart is not None:  # it reads on round the loop, to write towards its start
             features = np.concatenate([features, features[request.restart :][:8]])
         first, count = int(request.beats[0]), round(blended(self.styles, shares, "drafts"))
+        count = min(count, request.most_drafts)
         context = self._read(features[first:, None], style_vector(self.styles, shares))[0]
         state = [np.zeros((1, count, context.shape[2] // 2), np.float32)] * 2
         uniform = np.random.default_rng([seed, 0]).random((len(features), count))

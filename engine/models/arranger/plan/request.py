@@ -86,10 +86,11 @@ def make_request(
         planned,
         closes,
         repeats,
-        _UNLIKE_BEFORE * alike,
+        np.float32(_UNLIKE_BEFORE) * alike,
         cost,
         parallels,
         restart,
+        most_drafts=3 if known.only[planned].all() else 99,  # only inversions are left to choose
     )
 
 

@@ -8,7 +8,7 @@ from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN, Ranges
 from stylebridge.engine.models.arranger.steps import BASS, REST, SOPRANO, Steps, chord_tones
 from stylebridge.engine.music.clip import Floats, Ints
 
-OPTIONS, VOICINGS = 9, 48  # pitches for a voice, and voicings for a step
+OPTIONS, VOICINGS = 9, 28  # pitches for a voice, and voicings for a step
 _CHOICES = np.stack(np.meshgrid(*map(np.arange, (OPTIONS, OPTIONS, 3)), indexing="ij"), -1).reshape(
     -1, 3
 )

@@ -15,7 +15,7 @@ from stylebridge.engine.models.live_harmony.voicings import PAIRS, chord_of, tri
 from stylebridge.engine.music.clip import Clip, Ints, Notes, ends
 from stylebridge.engine.music.key_finding import estimate_keys, main_key
 from stylebridge.engine.music.metre import find_beats
-from stylebridge.engine.training.corpus import read_split
+from stylebridge.engine.training.corpus import read_clips
 from stylebridge.engine.training.live_harmony.passages import (
     first_chords,
     parts_of,
@@ -30,8 +30,7 @@ Table = dict[str, dict[str, float]]
 def evaluate(corpus: Path, split: str, weights: Path) -> Table:
     model, table = HarmonyModel(weights), {}
     for style in HARMONY_STYLES:
-        clips = [song.clip for song in read_split(corpus, style, split)]
-        clips = [clip for clip in clips if len(parts_of(clip)) == 4]
+        clips = [clip for clip in read_clips(corpus, style, split) if len(parts_of(clip)) == 4]
         for name, (clocked, keyed) in _CONDITIONS.items():
             counts: Counter[str] = Counter()
             for clip in clips:

@@ -9,7 +9,7 @@ from stylebridge.engine.music.key import Key, Mode
 
 LINGER = 0.05  # seconds that a chord outlasts its key, so that the next can join it
 _NEW_LINE = 5.0  # seconds of silence
-_SHORTEST_CHORD, _QUICK = 0.1, 0.2  # seconds
+_SHORTEST_CHORD, _QUICK, _SLOW = 0.1, 0.2, 0.5  # seconds
 _NEXT_BEAT = 0.8  # in pulses since the last
 _DOTTED = (1.35, 1.8)
 _FINAL = 2.5  # pulses
@@ -46,7 +46,7 @@ class Harmoniser:
         line.hear(pitch, seconds, position)
         pulse = position.pulse if position else line.pulse
         self._final = seconds + _FINAL * pulse
-        if self._starts_beat(seconds, position) or not self._passes(line, gap, seconds, pulse):
+        if self._starts_beat(seconds, gap, position) or not self._passes(line, gap, seconds, pulse):
             self._keys.clear()
             self._harmonise(seconds)
         elif self.voices and (self._held or self._in_chord(pitch)):
@@ -94,13 +94,14 @@ class Harmoniser:
         if self._keys:
             self.due = seconds + TOGETHER
 
-    def _starts_beat(self, seconds: float, position: Position | None) -> bool:
+    def _starts_beat(self, seconds: float, gap: float, position: Position | None) -> bool:
         """Without a clock, each beat is counted from the note that started the last."""
         if position:
             starts = position.on_the_beat and seconds - self._beat > position.pulse / 2
         else:
             pulses = (seconds - self._beat) / self._line.pulse
             starts = pulses >= _NEXT_BEAT and not _DOTTED[0] < pulses < _DOTTED[1]
+            starts |= gap > _SLOW and pulses < _NEXT_BEAT  # the pulse was taken for too slow
         if starts:
             self._beat = seconds
         return starts and not self._keeps_held_chord()

@@ -24,7 +24,7 @@ from stylebridge.engine.models.live_harmony.voicings import (
     triad_of,
 )
 from stylebridge.engine.music.clip import Floats
-from stylebridge.engine.training.corpus import read_split
+from stylebridge.engine.training.corpus import read_clips
 from stylebridge.engine.training.live_harmony.passages import Passage, passages
 from stylebridge.engine.training.loop import Run, Schedule, fit
 
@@ -83,7 +83,7 @@ def train_live_harmony(run: Run) -> None:
 
 def _read(corpus: Path, split: str) -> list[list[Passage]]:
     return [
-        [passage for song in read_split(corpus, style, split) for passage in passages(song.clip)]
+        [passage for clip in read_clips(corpus, style, split) for passage in passages(clip)]
         for style in HARMONY_STYLES
     ]
 

@@ -48,7 +48,7 @@ def test_a_job_gives_a_result_or_names_a_cause(job, data):
         arguments.append(data.draw(st.sampled_from(styles.get(job.name, styles["transfer"]))))
     offered = sorted(job.options.keys() - {"style"})
     names = data.draw(st.lists(st.sampled_from(offered), max_size=3)) if offered else []
-    options = {name: data.draw(values_of(job.options[name]), name) for name in names}
+    options = {name: data.draw(values_of(job.options[name]), label=name) for name in names}
     try:
         result = getattr(sb, job.name)(*arguments, **options)
     except sb.StylebridgeError as error:

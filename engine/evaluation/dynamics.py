@@ -81,7 +81,7 @@ def _live_figures(live: LiveTouch, style: str, pieces: list[Clip]) -> dict[str, 
 def play_flat(clips: Sequence[Clip], play: Callable[[Clip], Ints], velocity: int = FLAT) -> Results:
     """Each clip goes in as one flat, quantised track, with its chords' notes in random order."""
     random = np.random.default_rng(0)
-    results = []
+    results: Results = []
     for clip in clips:
         notes = quantised(random.permutation(clip.notes))
         real = notes["velocity"].copy()

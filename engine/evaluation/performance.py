@@ -122,7 +122,7 @@ def _compare(pairs: _Pairs, written: Clip, ours: Notes, real: Notes) -> None:
 
 
 def _figures(pairs: _Pairs) -> _Figures:
-    figures = {}
+    figures: _Figures = {}
     for name, results in pairs.items():
         figures |= {f"{name}, r": mean_r(results), f"{name}, spread": mean_spread(results)}
     return figures

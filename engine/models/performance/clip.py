@@ -22,8 +22,11 @@ _PASSAGE, _OVERLAP = 2048, 256  # notes; long clips are read in passages so that
 class Features(Protocol):
     """A clip as a model reads it: a row for each distinct note, in time order."""
 
-    row_of_note: Ints
-    pitch: Ints
+    @property
+    def row_of_note(self) -> Ints: ...
+
+    @property
+    def pitch(self) -> Ints: ...
 
     def __len__(self) -> int: ...
 
@@ -59,7 +62,7 @@ class ClipTouch:
     @cached_property
     def timing(self) -> Graph | None:
         """A learned style has none."""
-        return self._folder and Graph(self._folder / f"{self.name}{TIMING_SUFFIX}.onnx")
+        return Graph(self._folder / f"{self.name}{TIMING_SUFFIX}.onnx") if self._folder else None
 
     def velocities(self, clip: Clip, style: str, amount: float = 1.0) -> Ints:
         """A velocity for each note, in the clip's order."""

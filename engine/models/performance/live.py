@@ -123,7 +123,7 @@ class Player:
         self._find = find
         self._features: LiveFeatures | LiveDrumFeatures = LiveFeatures()
         self._lstm: NumpyLstm | None = None
-        self._shaper: LiveShaper | DrumShaper = LiveShaper()
+        self._shaper: LiveShaper | DrumShaper = DrumShaper()
 
     def strike(
         self,
@@ -150,7 +150,10 @@ class Player:
             self._features = LiveDrumFeatures() if drums else LiveFeatures()
         row = self._features.describe(pitch, seconds, beat)
         if self._features.notes_heard == 1 or not self._lstm or self._lstm.weights != weights:
-            self._lstm, self._shaper = NumpyLstm(weights), DrumShaper() if drums else LiveShaper()
+            self._lstm, self._shaper = (
+                NumpyLstm(weights),
+                DrumShaper() if drums else LiveShaper(weights.settling),
+            )
         loudness = self._lstm.decide(np.frombuffer(row, np.float32), number)
         usual, spread = weights.spreads[number]
         return self._shaper.velocity(loudness, usual, spread, pitch, velocity, amount)

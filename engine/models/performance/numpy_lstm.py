@@ -12,6 +12,7 @@ import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.models.performance.live_features import LiveFeatures
+from stylebridge.engine.models.performance.shaping import QUICK_SETTLING
 from stylebridge.engine.music.clip import Floats
 
 
@@ -25,6 +26,8 @@ class LiveWeights:
             with np.load(source, allow_pickle=False) as file:
                 self.styles: tuple[str, ...] = tuple(file["styles"].tolist())
                 self.spreads: list[list[float]] = file["spreads"].tolist()
+                # Learned styles have none.
+                self.settling = int(file.get("settling", QUICK_SETTLING))
                 self.read, self.mix, self.expect = file["read"], file["mix"], file["expect"]
                 self.before, self.after = file["before"], file["after"]
                 self.decide, self.offset = list(file["decide"]), float(file["offset"])

@@ -76,6 +76,12 @@ class Pedal:
     presses: Ints  # [press, 2] down and up
     releases: Ints  # for each note, where its key must come up for that pedalling to be clean
 
+    @property
+    def held(self) -> Ints:
+        """Where each note stops sounding."""
+        lifts = np.append(0, self.presses[:, 1])
+        return np.maximum(self.releases, lifts[self.presses[:, 0].searchsorted(self.releases)])
+
 
 def write_pedal(written: Clip, onsets: Ints, releases: Ints, down: Floats, lift: Floats) -> Pedal:
     """The notes are played from `onsets` to `releases`. For each, `down` and `lift` are the chances

@@ -13,7 +13,7 @@ from stylebridge.engine.models.performance.rubato import with_rubato
 from stylebridge.engine.models.performance.styles import SWUNG_STYLES
 from stylebridge.engine.models.performance.swing import runs_in_sixteenths, swing
 from stylebridge.engine.music.clip import Bools, Clip, Floats, Notes, ends
-from stylebridge.engine.music.pedal import pedal_spans, sustained, with_pedal
+from stylebridge.engine.music.pedal import pedal_spans, with_pedal
 from stylebridge.engine.music.tracks import drum_part, pitched_part
 from stylebridge.engine.options import Options
 
@@ -114,7 +114,8 @@ def _played(
         return replace(written, notes=notes)
 
     voice = written.notes["voice"]
-    own_pedal = {number: pedal_spans(given, number) for number in np.unique(voice).tolist()}
+    with_events = np.unique(voice).tolist() if len(given.events.table) else []
+    own_pedal = {number: pedal_spans(given, number) for number in with_events}
     pianos = _pianos(written)
     # A pianist's hands may be on two tracks, with the pedal on one.
     pedalled = [] if any(map(len, own_pedal.values())) else pianos
@@ -133,15 +134,12 @@ def _played(
 
     # At a lower amount, the pedal stays only where the model is surest of it.
     pedal = write_pedal(written, onsets, releases, down * (0.5 + options.amount / 2), lift)
-    releases = np.where(np.isin(voice, pedalled), pedal.releases, releases)
+    held = pedal.held if options.pedal_as_lengths else pedal.releases
+    releases = np.where(np.isin(voice, pedalled), held, releases)
     played = replace(written, notes=timing.playable(written, onsets, releases))
-    if not len(pedal.presses):
+    if options.pedal_as_lengths or not len(pedal.presses):
         return played
-    held = with_pedal(played, pedal.presses, pedalled)
-    if not options.pedal_as_lengths:
-        return held
-    releases = np.where(np.isin(voice, pedalled), ends(sustained(held)), releases)
-    return replace(written, notes=timing.playable(written, onsets, releases))
+    return with_pedal(played, pedal.presses, pedalled)
 
 
 def _pianos(part: Clip) -> list[int]:

@@ -13,6 +13,8 @@ _FULL_RANGE_FROM = 48  # softer notes have less room below them, and move less
 LEAST_FREEDOM = 0.25
 _VARIATION = 7.0  # written variation that takes most of the model's freedom away
 _ACCENT = 8.0  # an accent this strong halves any deviation that works against it
+QUICK_SETTLING, _MEMORY = 12, 988  # notes
+_ONE_LINE = 21  # semitones
 _SAME_LEVEL = np.exp(-((np.arange(-6, 7) / 3) ** 2))
 _Amount = TypeVar("_Amount", float, Floats)
 
@@ -83,8 +85,10 @@ class Accents:
 class LiveShaper:
     """The same rules for notes that come one at a time, with running means for the clip's."""
 
-    def __init__(self) -> None:
-        self._centre, self._accents = 0.0, Accents()
+    def __init__(self, settling: int) -> None:
+        """`settling` is how many notes the running mean resists, once two hands are playing."""
+        self._centre, self._accents, self._settling = 0.0, Accents(), settling
+        self._lowest, self._highest = 127, 0
 
     def velocity(
         self, loudness: float, usual: float, spread: float, pitch: int, played: int, amount: float
@@ -92,8 +96,11 @@ class LiveShaper:
         """`usual` is the standard deviation of the model's loudness in this style."""
         accents = self._accents
         reach = amount * spread * accents.hear(played) * min(played / _FULL_RANGE_FROM, 1)
-        # Quick at first, so a lone melody stays at its level; then slow, so a chorus can swell.
-        self._centre += (loudness - self._centre) / min(accents.notes + 12, 1000)
+        self._lowest, self._highest = min(self._lowest, pitch), max(self._highest, pitch)
+        # Quick for a lone line, which should stay at its level; otherwise slow, so that an opening
+        # can be soft and a chorus can swell.
+        settling = self._settling if self._highest - self._lowest > _ONE_LINE else QUICK_SETTLING
+        self._centre += (loudness - self._centre) / (min(accents.notes, _MEMORY) + settling)
         shape = _LIMIT * tanh((loudness - self._centre) / (usual * _LIMIT))
         level = min((CEILING - 2.2 * reach) / accents.level, 1) if amount else 1
         return live_velocity(played * level, max(accents.respect(shape * reach), -0.85 * played))

@@ -33,7 +33,7 @@ def sequenced(played: Recording, random: Generator) -> Recording:
     if random.random() < 0.75:
         return played.on_grid(STEP)
     notes = played.clip.notes.copy()
-    notes["onset"] += random.integers(0, max(played.clip.tempo // 3, 1), len(notes))  # 20 ms
+    notes["onset"] += random.integers(0, int(played.clip.tempo / 3) + 1, len(notes))  # 20 ms
     return played.rewritten(notes)
 
 

@@ -34,7 +34,7 @@ class LiveExamples:
         lengths = max(len(self.recording.targets) / self.instrument.stream, 1)
         stream = self._kept(int(random.integers(round(self.instrument.streams * lengths**0.6))))
         start = passage_start(len(stream.rows), count, random)
-        example = Example(*(column[start : start + count] for column in stream))
+        example = Example._make(column[start : start + count] for column in stream)
         rows = example.rows / np.float32(_PACKING)
         rows[:, self.instrument.live_features.clock_columns] *= random.random() < _WITH_CLOCK
         return example._replace(rows=rows)
@@ -48,7 +48,7 @@ class LiveExamples:
             part = self.recording.select(slice(start, start + instrument.stream))
             varied = instrument.live_variant(part, random)
             example = self._stream(varied, random, *variation(instrument, random))
-            packed = np.rint(example.rows * _PACKING).clip(-127, 127).astype(np.int8)
+            packed = np.rint(example.rows * _PACKING).clip(-127, 127).astype("i1")
             self._streams[number] = example._replace(rows=packed)
         return self._streams[number]
 

@@ -42,6 +42,7 @@ _Network = TypeVar("_Network", bound=TouchNetwork)
 _Examples = TypeVar("_Examples", ClipExamples, LiveExamples)
 _VALIDATED = 24  # recordings of each dataset
 _FINE_TUNING_RATE = 0.4
+_SETTLING = 400  # notes; see LiveShaper
 
 
 class _Method(nn.Module):
@@ -131,6 +132,7 @@ def export_live(
         for own in [of_style(train, style)]
     ]
     arrays = {name: array.numpy() for name, array in model.export().items()}
+    arrays["settling"] = np.array(_SETTLING)
     path = folder / f"{instrument.live.name}.npz"
     np.savez_compressed(path, allow_pickle=False, styles=styles, spreads=spreads, **arrays)
 

@@ -20,7 +20,15 @@ from stylebridge.bridge.midi.held import Held, Orphans
 from stylebridge.bridge.midi.messages import Bytes
 from stylebridge.bridge.midi.ports import Ports, open_clients
 from stylebridge.bridge.midi.shared_memory import open_memory
-from stylebridge.bridge.midi.state import PortState, Report, Settings, Timing, Wiring, next_take
+from stylebridge.bridge.midi.state import (
+    NO_CC,
+    PortState,
+    Report,
+    Settings,
+    Timing,
+    Wiring,
+    next_take,
+)
 from stylebridge.bridge.midi.stream import Models, Stream
 from stylebridge.bridge.midi.timer import Timer
 from stylebridge.bridge.osc.client import Client
@@ -52,7 +60,7 @@ class LivePlay:
         for count, style in enumerate(touch.built_in):  # the first calls are slow
             player.strike(60, 64, count / 10, style, 1.0)
         self._stamps, self._look_at = store.stamps(), 0.0
-        self._engine = Client(setup["port"], setup["host"])
+        self._engine = Client(setup["port"], setup["host"], _OPENING_SECONDS)
         self._worker = ThreadPoolExecutor(1)  # the only user of that client
         arranger = Arranger(partial(self._engine.run_on_part, "transfer"), self._worker.submit)
         held = Held(open_memory(setup["memory"]))
@@ -60,7 +68,7 @@ class LivePlay:
         self._stream = Stream(models, settings, self._send, held=held)
         self._timer = Timer(self._stream)
         self._orphans = Orphans(held)
-        self._worker.submit(self._list_phrase_styles)
+        self._list_phrase_styles()
         self._wiring = Wiring(**setup["wiring"])
         self._ports: Ports | None = None
         self._state, self._tend_at = PortState(), 0.0
@@ -113,7 +121,11 @@ class LivePlay:
                 self._send(message)
 
     def _list_phrase_styles(self) -> None:
-        self._stream.controls.phrase_styles = self._engine.styles("transfer")
+        def ask() -> None:
+            self._stream.controls.phrase_styles = self._engine.styles("transfer")
+
+        if self._stream.settings.cc_capture != NO_CC:
+            self._worker.submit(ask)
 
     def _reload_styles(self) -> None:
         """One look at a folder, on a wake-up that the ports need anyway."""
@@ -122,7 +134,7 @@ class LivePlay:
             _die_in(_OPENING_SECONDS)  # a slow disk is no hang
             self._stamps = stamps
             self._stream.reload_styles()
-            self._worker.submit(self._list_phrase_styles)
+            self._list_phrase_styles()
             _die_in(_HUNG_SECONDS)
 
     def _obey(self, command: str, changes: dict[str, Any] | None) -> None:
@@ -137,6 +149,8 @@ class LivePlay:
             if "style" in (changes or {}):  # it may have been learned this moment
                 self._reload_styles()
             self._stream.change(**changes or {})
+            if "cc_capture" in (changes or {}):
+                self._list_phrase_styles()
         self._timer.wake()
         self._obeyed += 1
 

@@ -212,6 +212,17 @@ def test_a_captured_phrase_comes_back_arranged_on_the_clocks_next_downbeat(start
     assert wait_until(lambda: not still_down(heard(loopback)))
 
 
+def test_a_controller_chooses_among_the_engines_phrase_styles(start_engine, loopback):
+    engine = attach(start_engine, loopback, "--cc-capture", "20")
+    last = status(engine, "styles", job="transfer")["rows"][-1]
+
+    def turned():
+        send(loopback, [[0xB0, 20, 127]], gap=0.1)
+        return status(engine, "live/settings")["capture"] == last
+
+    assert wait_until(turned)
+
+
 def play_command(path, loopback):
     return [*COMMAND, "play", path, "--midi-api", "jack", "--midi-out", loopback.synthesiser]
 

@@ -48,19 +48,22 @@ _Examples = dict[tuple[int, int], list[_Example]]  # by style and soprano
 
 def train_live_harmony(run: Run) -> None:
     training = _read(run.corpus, "train")
+    schedule = Schedule(run.steps or _STEPS, rate=3e-3, weight_decay=0.3)
+    count = min(_EXAMPLES, 100 * schedule.steps)
     steps = _key_steps([passage for style in training[:2] for passage in style])
     random, likelihoods = np.random.default_rng(run.seed), in_every_key(steps)
-    examples = _examples(training, likelihoods, _EXAMPLES, random)
-    valid = _examples(_read(run.corpus, "valid"), likelihoods, 4000, random)
+    examples = _examples(training, likelihoods, count, random)
+    valid = _examples(_read(run.corpus, "valid"), likelihoods, count // 25, random)
     torch.manual_seed(run.seed)
     network, groups = HarmonyNetwork(), list(examples)
     if run.start_from:
         network.load_state_dict(load_file(run.start_from / f"{HARMONY_MODEL}.safetensors"))
     shares = np.array([len(examples[group]) * _SHARES[group[0]] for group in groups])
+    sopranos = min(_SOPRANOS_A_BATCH, len(groups))
 
     def loss(random: np.random.Generator) -> Tensor:
         batch = {}
-        for index in random.choice(len(groups), _SOPRANOS_A_BATCH, False, shares / shares.sum()):
+        for index in random.choice(len(groups), sopranos, False, shares / shares.sum()):
             rows = examples[groups[index]]
             drawn = random.integers(len(rows), size=_NOTES_A_SOPRANO)
             batch[groups[index]] = [rows[row] for row in drawn]
@@ -73,7 +76,6 @@ def train_live_harmony(run: Run) -> None:
             figures[name], figures[f"{name} triad"] = _losses(model, own).mean(0).tolist()
         return figures
 
-    schedule = Schedule(run.steps or _STEPS, rate=3e-3, weight_decay=0.3)
     fit(network, loss, validate, schedule, run.out / f"{HARMONY_MODEL}.checkpoint", run.seed)
     weights = {name: tensor.half() for name, tensor in network.state_dict().items()}
     save_file(weights, run.out / f"{HARMONY_MODEL}.safetensors")

@@ -1,0 +1,3 @@
+from stylebridge.bridge.cli import main
+
+main(prog_name="stylebridge")

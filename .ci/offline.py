@@ -17,6 +17,11 @@ from stylebridge.bridge.osc.client import Client
 
 JOBS = (
     "transfer {tune} --to bach -o {out}.mid",
+    "transfer {tune} --to romantic --density 0.8 -n 2 -o {out}/",
+    "transfer {tune} --to jazz --chords D|A7|Bm|G -o {out}.mid",
+    "transfer {tune} --to hymn --live -o {out}.mid",
+    "perform {tune} --to classical -o {out}.mid",
+    "analyse {tune}",
     "transfer {tune} --to folk --model vae -o {out}.mid",
     "dynamics {tune} --to jazz -o {out}.mid",
     "dynamics {tune} --to jazz --live -o {out}.mid",
@@ -42,6 +47,9 @@ def use_everything(tune: str, folder: str) -> None:
             run(job, f"here-{number}")
             run(f"{job} --engine {engine.port}", f"there-{number}")
         client.ask("live/note", pitch=60, velocity=80)
+        client.ask("live/set", harmony="bach")
+        client.ask("live/set", harmony="off", capture="pop")
+        run("play {tune} --midi-api jack --midi-out Stylebridge", "")
         run("install-device {out}", "device")
         run(f"doctor --port {engine.port} --device {{out}}", "device")
     run(f"doctor --port {engine.port} --midi-api jack", "")

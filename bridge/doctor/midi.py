@@ -10,7 +10,7 @@ from stylebridge.bridge.doctor import REINSTALL, Finding, remedy
 from stylebridge.bridge.midi.ports import INPUT_NAME, OUTPUT_NAME, close_clients, open_clients
 from stylebridge.engine.errors import StylebridgeError
 
-_PATIENCE = 30
+_TIMEOUT = 30
 
 
 def check_midi(api: str | None, status: dict[str, Any]) -> Iterator[Finding]:
@@ -31,7 +31,7 @@ def _in_a_process(api: str | None) -> Finding:
     """MIDI libraries print pages about servers that they miss, and can hang or crash."""
     command = [sys.executable, "-P", "-m", __name__, api or ""]
     try:
-        done = subprocess.run(command, capture_output=True, timeout=_PATIENCE)
+        done = subprocess.run(command, capture_output=True, timeout=_TIMEOUT)
         return Finding(*json.loads(done.stdout.splitlines()[-1]))
     except (subprocess.TimeoutExpired, IndexError, ValueError):
         return Finding("FAULT", f"The MIDI system hung or crashed. Log in afresh, or: {REINSTALL}")

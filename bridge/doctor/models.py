@@ -7,27 +7,26 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
-from stylebridge.bridge.doctor import REINSTALL, Finding
+from stylebridge.bridge.doctor import REINSTALL, Finding, remedy
 from stylebridge.bridge.faults import as_error
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.weights import SHIPPED
 
-_VISUAL_C = "Install Microsoft's Visual C++ Redistributable, which ONNX Runtime needs. Or: "
-
 
 def check_files() -> Iterator[Finding]:
     """A model with a few wrong bytes still loads, so compare with the installer's checksums."""
-    installed, spoilt = distribution("stylebridge"), []
+    installed, damaged = distribution("stylebridge"), []
     for file in installed.files or ():
         path = Path(file.locate())
         if not file.hash or file.parts[0] != "stylebridge":
             continue
         digest = hashlib.new(file.hash.mode, path.read_bytes() if path.is_file() else b"").digest()
         if base64.urlsafe_b64encode(digest).decode().rstrip("=") != file.hash.value:
-            spoilt.append(str(file))
-    if spoilt:
-        yield Finding("FAULT", f"Missing or damaged: {', '.join(spoilt[:5])}. {REINSTALL}")
+            damaged.append(str(file))
+    if damaged:
+        yield Finding("FAULT", f"Missing or damaged: {', '.join(damaged[:5])}. {REINSTALL}")
     else:
         system = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
         yield Finding("ok", f"Stylebridge {installed.version} on {system}.")
@@ -37,8 +36,7 @@ def check_models(weights: Path) -> Iterator[Finding]:
     try:
         trials = _trials(weights)
     except ImportError as error:
-        advice = _VISUAL_C if platform.system() == "Windows" else ""
-        yield Finding("FAULT", f"The models cannot run ({error}). {advice}{REINSTALL}")
+        yield Finding("FAULT", f"The models cannot run ({error}). {remedy(error)}")
         return
     played, failed = [], dict[str, list[str]]()
     for name, (files, trial) in trials.items():
@@ -48,36 +46,44 @@ def check_models(weights: Path) -> Iterator[Finding]:
             trial()
             played.append(name)
         except Exception as error:
-            failed.setdefault(as_error(error).sentence, []).append(name)
+            failed.setdefault(str(as_error(error)), []).append(name)
     if played:
         yield Finding("ok", f"These play: {', '.join(played)}.")
-    for sentence, names in failed.items():
-        yield Finding("FAULT", f"{', '.join(names)}: {sentence}")
+    for message, names in failed.items():
+        yield Finding("FAULT", f"{', '.join(names)}: {message}")
 
 
 def _trials(weights: Path) -> dict[str, tuple[str, Callable[[], object]]]:
     """For each model, its files if the engine can do without, and a job that needs it."""
-    from stylebridge.bridge.jobs import LocalEngine
+    import stylebridge.engine.models.runtime  # noqa: F401 (if this fails, so does every model)
+    from stylebridge.engine.jobs import Engine
     from stylebridge.engine.music.clip import BEAT, Clip, make_notes
     from stylebridge.engine.options import MODELS, Options
+    from stylebridge.engine.styles.builtin import PREFIX, STYLES
 
-    engine = LocalEngine(weights)
-    clip = Clip(make_notes([0, 0, BEAT, BEAT], BEAT, [64, 48, 62, 55]), 4 * BEAT)
+    engine = Engine(weights)
+    # A bare tune, so that its phrases and chords have to be found.
+    clip = Clip(
+        make_notes(range(0, 8 * BEAT, BEAT), BEAT, [64, 62, 60, 62, 64, 65, 62, 60]), 8 * BEAT
+    )
 
-    def touch(job: str) -> object:
-        return engine.dynamics(clip, engine.styles(job)[0], live=job == "live")
+    def job(name: str, style: str, **options: Any) -> Callable[[], object]:
+        return partial(engine.run, name, clip, Options(PREFIX + style, **options))
 
-    trials: dict[str, tuple[str, Callable[[], object]]] = {
-        "arranger": ("", lambda: engine.transfer(clip, Options(engine.styles("transfer")[0]))),
-        "touch": ("", partial(touch, "dynamics")),
-        "live touch": ("", partial(touch, "live")),
-        "drums": ("drums.onnx", partial(engine.dynamics, clip, "drums")),
-        "live drums": ("drums-live.npz", partial(engine.dynamics, clip, "drums", live=True)),
-        "vae": ("vae-*.onnx", partial(engine.make, "vary", clip, Options(""))),
-    }
-    return trials | {
-        model: (f"{model}-jazz.onnx", partial(engine.dynamics, clip, "jazz", model=model))
-        for model in MODELS["dynamics"][1:]
+    return {
+        **{name: ("", job("transfer", name)) for name, style in STYLES.items() if style.texture},
+        "live harmony": ("live-harmony.*", job("transfer", "bach", live=True)),
+        "perform": ("", job("perform", "classical")),
+        "touch": ("", job("dynamics", "jazz")),
+        "live touch": ("", job("dynamics", "jazz", live=True)),
+        "drums": ("drums.onnx", job("dynamics", "drums")),
+        "drum timing": ("drums-timing.onnx", job("perform", "drums")),
+        "live drums": ("drums-live.npz", job("dynamics", "drums", live=True)),
+        "vae": ("vae-*.onnx", partial(engine.run, "vary", clip, Options())),
+        **{
+            model: (f"{model}-jazz.onnx", job("dynamics", "jazz", model=model))
+            for model in MODELS["dynamics"][1:]
+        },
     }
 
 

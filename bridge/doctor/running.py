@@ -17,7 +17,7 @@ from stylebridge.bridge.osc.protocol import VERSION
 from stylebridge.engine.errors import StylebridgeError
 
 _RESTART = "Quit it and run `stylebridge serve`, or run `stylebridge login on` again."
-_PATIENCE = 4  # seconds: an engine that is still loading has its port, and is silent
+_TIMEOUT = 4  # seconds: an engine that is still loading has its port, and is silent
 
 
 def check_engine(port: int, status: dict[str, Any]) -> Iterator[Finding]:
@@ -26,7 +26,7 @@ def check_engine(port: int, status: dict[str, Any]) -> Iterator[Finding]:
     from stylebridge.engine.music.clip import BEAT, Clip, make_notes
     from stylebridge.engine.options import Options
 
-    with Client(port, patience=_PATIENCE) as client:
+    with Client(port, patience=_TIMEOUT) as client:
         try:
             hello = client.ask("hello")
         except StylebridgeError:

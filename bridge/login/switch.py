@@ -44,7 +44,7 @@ def update_entry(launcher: Launcher) -> str:
     )
 
 
-def last_word() -> str:
+def last_outcome() -> str:
     """The log's last line that says that the engine is ready, or why it is not."""
     with suppress(OSError, IndexError):
         text = log_path().read_text("utf-8", "replace")
@@ -53,7 +53,7 @@ def last_word() -> str:
 
 
 def last_error() -> str:
-    return word if (word := last_word()).startswith("Error") else ""
+    return line if (line := last_outcome()).startswith("Error") else ""
 
 
 def _install(launcher: Launcher, contents: bytes) -> None:
@@ -62,10 +62,10 @@ def _install(launcher: Launcher, contents: bytes) -> None:
         log_path().replace(f"{log_path()}.1")
     write_whole(launcher.entry, contents)
     launcher.enable()
-    _wait(lambda: last_word() or engine_processes(), _LAUNCH_SECONDS)
-    _wait(lambda: last_word() or not engine_processes(), _READY_SECONDS)
-    if not (word := last_word()).startswith("Ready"):
-        cause = word.removeprefix("Error: ") or "`stylebridge serve` shows why."
+    _wait(lambda: last_outcome() or engine_processes(), _LAUNCH_SECONDS)
+    _wait(lambda: last_outcome() or not engine_processes(), _READY_SECONDS)
+    if not (line := last_outcome()).startswith("Ready"):
+        cause = line.removeprefix("Error: ") or "`stylebridge serve` shows why."
         raise StylebridgeError(
             "no_engine", f"The engine did not start, so nothing is changed. {cause}"
         )

@@ -4,13 +4,19 @@ import os
 import re
 import socket
 import subprocess
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from stylebridge.bridge.bench.processes import COMMAND
 from stylebridge.bridge.doctor import running
+from stylebridge.bridge.doctor.models import check_models
+from stylebridge.engine.models.runtime import onnxruntime
 from stylebridge.max4live import DEVICE
 from stylebridge.weights import SHIPPED
+
+IN_NO_JOB = ("arranger-", "dense-")  # only `learn` and `evaluate` load these
 
 
 def findings(output):
@@ -33,7 +39,8 @@ def doctor(run, engine):
 def test_a_sound_installation_has_no_faults(doctor, run):
     run("install-device", "device")
     found = doctor("--device", "device")
-    assert "arranger, touch, live touch, drums, live drums, vae, g2" in found["Models"]
+    assert all(name in found["Models"] for name in ("bach", "bossa", "quartet", "romantic"))
+    assert "live harmony, perform, touch, live touch, drums, drum timing" in found["Models"]
     assert [found[topic][:2] for topic in ("Engine", "Device")] == ["ok", "ok"]
     assert "--no-midi" in found["MIDI"]
 
@@ -66,8 +73,26 @@ def test_each_broken_thing_is_named_and_hides_no_other(doctor, run, user, monkey
     assert "install-device" in found["Device"]
 
 
+def test_the_trials_need_every_model_that_ships(tmp_path, monkeypatch):
+    """So that a damaged one cannot go unnoticed."""
+    opened = set()
+    load, session = np.load, onnxruntime.InferenceSession
+
+    def watched(real):
+        return lambda file, *rest, **more: opened.add(file) or real(file, *rest, **more)
+
+    monkeypatch.setattr(np, "load", watched(load))
+    monkeypatch.setattr(onnxruntime, "InferenceSession", watched(session))
+    for file in SHIPPED.iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    assert [finding.verdict for finding in check_models(tmp_path)] == ["ok"]
+    shipped = {file.name for file in SHIPPED.iterdir() if file.suffix in (".onnx", ".npz")}
+    unopened = shipped - {Path(file).name for file in opened if not isinstance(file, bytes)}
+    assert [name for name in unopened if not name.startswith(IN_NO_JOB)] == []
+
+
 def test_another_program_on_the_port_is_named(doctor, monkeypatch):
-    monkeypatch.setattr(running, "_PATIENCE", 0.1)
+    monkeypatch.setattr(running, "_TIMEOUT", 0.1)
     with socket.socket(type=socket.SOCK_DGRAM) as other:
         other.bind(("127.0.0.1", 0))
         found = doctor("--port", other.getsockname()[1], "--midi-api", "jack", faulty=["Engine"])
@@ -79,7 +104,7 @@ def test_another_program_on_the_port_is_named(doctor, monkeypatch):
     [
         ("rtmidi", "raise ImportError('libasound.so.2: no such file')", "MIDI", "libasound2"),
         ("rtmidi", "import os; os._exit(134)", "MIDI", "crashed"),
-        ("onnxruntime", "raise ImportError('DLL load failed')", "Models", "DLL load failed"),
+        ("onnxruntime", "raise ImportError('DLL load failed')", "Models", "Visual C"),
         ("numpy", "raise ImportError('torn')", "Styles", "Install Stylebridge again"),
     ],
 )

@@ -56,7 +56,7 @@ var Arrangements = (function () {
             source: source,
             passage: passage,
             names: result.names,
-            sentence: made.sentence,
+            text: made.text,
             clips: made.places.map(function (place, index) {
                 return { clip: place.clip, place: place, written: written[index] };
             })
@@ -120,7 +120,7 @@ var Arrangements = (function () {
         each.written.forEach(function (note) {
             bySpot[spot(note)] = note;
         });
-        (Source.standing(each) ? LiveSet.readNotes(each.clip) : each.written).forEach(function (note) {
+        (Source.exists(each) ? LiveSet.readNotes(each.clip) : each.written).forEach(function (note) {
             var ours = bySpot[spot(note)];
             var sameLength = ours && Music.toTicks(ours.duration) === Music.toTicks(note.duration);
             (ours ? ours.voices : [{ voice: nearestVoice(note, each.written) }]).forEach(function (part) {

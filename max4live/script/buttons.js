@@ -1,5 +1,5 @@
 // What each button does. A click always counts. But only a parameter that Live stores can be mapped,
-// and Live moves those itself when it loads a preset or undoes a press, so those have to be judged.
+// and Live moves those itself when it loads a preset or undoes a press, so those have to be checked.
 
 var Buttons = (function () {
     var ACTIONS = {
@@ -14,11 +14,11 @@ var Buttons = (function () {
         classify: Jobs.classify
     };
     var IN_EVERY_PRESET = ["transfer", "another_take", "dynamics", "transfer_next", "dynamics_next", "live_next"];
-    var DOUBT_TICKS = 3; // a press may enter Live's history only when the button is let go
+    var PENDING_TICKS = 3; // a press may enter Live's history only when the button is let go
 
     var pressed = [];
     var momentary = 0;
-    var doubt = null;
+    var pending = null;
     var inHistory = {}; // how many presses, by the state that they were made in
 
     MENUS.forEach(function (job) {
@@ -28,7 +28,7 @@ var Buttons = (function () {
     });
 
     function click(button) {
-        doubt = null;
+        pending = null;
         Menus.followTrack();
         ACTIONS[button]();
     }
@@ -38,7 +38,7 @@ var Buttons = (function () {
         return LiveSet.number(LiveSet.find("live_set"), "can_redo") === 1;
     }
 
-    function obey(button) {
+    function accept(button) {
         var state = stateAt(button);
         if (!afterUndo()) {
             inHistory[state] = (inHistory[state] || 0) + 1;
@@ -47,33 +47,33 @@ var Buttons = (function () {
     }
 
     function stateAt(button) {
-        return [button, Result.newestStanding(), Object.keys(FIRST_STYLES).map(Menus.style)].join();
+        return [button, Result.newestInSet(), Object.keys(FIRST_STYLES).map(Menus.style)].join();
     }
 
     // While no clip or style is taken back, Undo and Redo can each reach only the presses made in
     // this state. A button that comes more often is the user's, so it can never be locked out.
-    function judge(button) {
+    function check(button) {
         if (!afterUndo()) {
-            obey(button);
+            accept(button);
             return;
         }
         var state = stateAt(button);
-        var times = doubt && doubt.state === state ? doubt.times + 1 : 1;
-        doubt = { button: button, state: state, times: times, ticks: DOUBT_TICKS };
+        var times = pending && pending.state === state ? pending.times + 1 : 1;
+        pending = { button: button, state: state, times: times, ticks: PENDING_TICKS };
         if (times > 2 * (inHistory[state] || 1)) {
-            obey(button);
+            accept(button);
         }
     }
 
     function tick() {
-        if (!doubt || !doubt.ticks) {
+        if (!pending || !pending.ticks) {
             return;
         }
-        doubt.ticks -= 1;
+        pending.ticks -= 1;
         // A last Redo also leaves nothing to redo, but it brings a clip or a style back.
-        if (!afterUndo() && stateAt(doubt.button) === doubt.state) {
-            obey(doubt.button);
-        } else if (!doubt.ticks) {
+        if (!afterUndo() && stateAt(pending.button) === pending.state) {
+            accept(pending.button);
+        } else if (!pending.ticks) {
             Panel.say("Undo seems to have moved a mapped button, so nothing was done. If you pressed it, press again.");
         }
     }
@@ -87,7 +87,7 @@ var Buttons = (function () {
         if (!everyButton) {
             buttons.forEach(function (button) {
                 Panel.reporting(function () {
-                    judge(button);
+                    check(button);
                 });
             });
         }

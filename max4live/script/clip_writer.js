@@ -6,7 +6,7 @@ var ClipWriter = (function () {
 
     function made(place, clip) {
         if (!clip) {
-            throw new Refusal("Live would not make a clip on that track. Stop any recording there, then press again.");
+            throw new DeviceError("Live would not make a clip on that track. Stop any recording there, then press again.");
         }
         place.clip = clip;
     }
@@ -49,11 +49,11 @@ var ClipWriter = (function () {
         }) ? "" : " Check its loop and markers.";
     }
 
-    function dress(clip, source) {
+    function copyColourAndGroove(clip, source) {
         if (source.clip) {
             LiveSet.at(clip).set("color", source.color);
         }
-        if (Source.standing(source) && LiveSet.number(source.clip, "has_groove")) {
+        if (Source.exists(source) && LiveSet.number(source.clip, "has_groove")) {
             var groove = LiveSet.child(source.clip, "groove");
             LiveSet.at(clip).set("groove", "id " + groove);
         }
@@ -64,10 +64,10 @@ var ClipWriter = (function () {
         var landed = LiveSet.writeNotes(place.clip, method, notes, count);
         if (notes.length && !landed) {
             if (!place.slot) { // a device cannot delete a clip on a take lane
-                throw new Refusal("Live would not take the notes, so the new clip is empty.");
+                throw new DeviceError("Live would not take the notes, so the new clip is empty.");
             }
             LiveSet.at(place.slot).call("delete_clip"); // ours, made a moment ago
-            throw new Refusal("Live would not take the notes, so no clip was made.");
+            throw new DeviceError("Live would not take the notes, so no clip was made.");
         }
         LiveSet.at(place.clip).call("deselect_all_notes");
         return landed < notes.length ? " Live took only " + landed + " of " + notes.length + " notes." : "";
@@ -75,7 +75,7 @@ var ClipWriter = (function () {
 
     function build(place, source, notes) {
         create(place);
-        dress(place.clip, source);
+        copyColourAndGroove(place.clip, source);
         return frame(place.clip, source) + write(place, "add_new_notes", notes, function (inClip) {
             return inClip.length;
         });

@@ -4,7 +4,7 @@ var Engine = (function () {
     var STATUS_TICKS = 2;
     var STYLES_TICKS = 16; // the user can add a style while the engine runs
     var MISSES_PER_MOVE = 8; // silence is far more often no engine than a taken port
-    var INVITATION = "Select a MIDI clip, then press a button.";
+    var PROMPT = "Select a MIDI clip, then press a button.";
     var UPDATE = "Update Stylebridge, then start the engine again.";
 
     var instance = null; // of the engine that we can talk to
@@ -13,14 +13,14 @@ var Engine = (function () {
     var ticks = 0;
     var polling = false;
 
-    function show(present, sentence) {
+    function show(present, text) {
         Panel.show("engine_light", "set", present ? 1 : 0);
-        Panel.show("engine", "set", sentence);
+        Panel.show("engine", "set", text);
     }
 
-    function drop(sentence) {
+    function drop(text) {
         instance = null;
-        show(false, sentence);
+        show(false, text);
         LivePlay.lost();
     }
 
@@ -43,7 +43,7 @@ var Engine = (function () {
         misses = 0;
         otherVersion = hello.protocol !== PROTOCOL.version;
         if (otherVersion !== wasOther) {
-            Panel.say(otherVersion ? versionAdvice(hello) : INVITATION);
+            Panel.say(otherVersion ? versionAdvice(hello) : PROMPT);
         }
         if (otherVersion) {
             drop("Engine " + hello.release + " is another version.");
@@ -85,7 +85,7 @@ var Engine = (function () {
         otherVersion = false;
         misses = 0;
         drop("Looking for the engine (stylebridge serve)...");
-        Panel.say(INVITATION);
+        Panel.say(PROMPT);
         greet();
     }
 

@@ -9,7 +9,7 @@ var Generate = (function () {
     function selectedPlace() {
         var track = [Selection.viewed("selected_track"), Tracks.own()].filter(takesTunes)[0];
         if (!track) {
-            throw new Refusal("This track plays a Drum Rack, and a new phrase has pitched notes. " +
+            throw new DeviceError("This track plays a Drum Rack, and a new phrase has pitched notes. " +
                 "Use Generate on a track with a pitched instrument.");
         }
         var slots = LiveSet.children(track, "clip_slots");
@@ -38,7 +38,7 @@ var Generate = (function () {
             passage.end = frame.markers.loop_end;
             var made = Arrangements.deliver(frame, title(style) + take.suffix, passage, result);
             take.arranged(made, title, key.name);
-            Panel.say(made.sentence + " In " + key.name + key.origin + ".");
+            Panel.say(made.text + " In " + key.name + key.origin + ".");
         }, take.failed);
     }
 

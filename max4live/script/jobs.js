@@ -7,7 +7,7 @@ var Jobs = (function () {
     function pitched(source, title) {
         var passage = Music.played(source);
         if (source.drums) {
-            throw new Refusal("That clip plays a Drum Rack, and " + title +
+            throw new DeviceError("That clip plays a Drum Rack, and " + title +
                 " needs pitched notes. Press Touch to give it a drummer's accents.");
         }
         return passage;
@@ -45,10 +45,10 @@ var Jobs = (function () {
 
     // `plan` reads the panel, so that another take has the settings then shown.
     function rewrite(source, plan) {
-        var wish = plan();
-        var passage = pitched(source, wish.title);
-        var options = Music.describe(source, passage, wish.options);
-        var take = Takes.begin(source, wish.label, function () {
+        var job = plan();
+        var passage = pitched(source, job.title);
+        var options = Music.describe(source, passage, job.options);
+        var take = Takes.begin(source, job.label, function () {
             rewrite(Source.again(source), plan);
         });
 
@@ -56,16 +56,16 @@ var Jobs = (function () {
             return source.name + " - " + label;
         }
 
-        if (wish.arranges) {
+        if (job.arranges) {
             options.seed = take.number - 1;
         }
         options.summary = true;
         submit(source, options, passage, function (result) {
-            var made = Arrangements.deliver(source, title(wish.label) + take.suffix, passage, result);
-            if (wish.arranges) {
+            var made = Arrangements.deliver(source, title(job.label) + take.suffix, passage, result);
+            if (job.arranges) {
                 take.arranged(made, title, options.key);
             }
-            Panel.say(made.sentence + (options.key ? " In the Set's scale." : "") + result.heard);
+            Panel.say(made.text + (options.key ? " In the Set's scale." : "") + result.heard);
         }, take.failed);
     }
 

@@ -25,7 +25,7 @@ var Lanes = (function () {
         LiveSet.at(track).call("create_take_lane");
         var lane = LiveSet.added(before, of(track));
         if (!lane) {
-            throw new Refusal("Live would not add a take lane. Stop any recording there, then press again.");
+            throw new DeviceError("Live would not add a take lane. Stop any recording there, then press again.");
         }
         LiveSet.at(lane).set("name", NAME);
         return lane;

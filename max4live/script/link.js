@@ -1,7 +1,7 @@
 // Questions to the engine over UDP, each repeated until it is answered or given up.
 
 var Link = (function () {
-    var PATIENCE_TICKS = 16; // ticks, not the time of day: a busy Live must not look like silence
+    var TIMEOUT_TICKS = 16; // ticks, not the time of day: a busy Live must not look like silence
     var FIRST_PORT = 20900; // above the ports of other music software, below the ephemeral ones
     var PORTS = 11000;
     var IDS = 1 << 24; // exact even as float32
@@ -127,7 +127,7 @@ var Link = (function () {
                 return;
             }
             question.ticks += 1;
-            if (question.ticks > PATIENCE_TICKS) {
+            if (question.ticks > TIMEOUT_TICKS) {
                 fail(question, { code: "silence" });
             } else if (question.ticks > 1) {
                 transmit(question);

@@ -9,9 +9,9 @@ var LivePlay = (function () {
     var unconfirmed = {};
     var question = null;
 
-    function show(arriving, sentence) {
+    function show(arriving, text) {
         Panel.show("live_light", "set", arriving ? 1 : 0);
-        Panel.show("live", "set", sentence);
+        Panel.show("live", "set", text);
     }
 
     function showTrack(track, touch) {

@@ -1,6 +1,6 @@
 // The Live Set, by object id, with the LiveAPI's quirks kept in. Id 0 is no object.
 // Live prints an error for the id of a deleted object, so one that was kept from an earlier moment
-// is first looked for among its parent's children: see Tracks.exists and Source.standing.
+// is first looked for among its parent's children: see Tracks.exists and Source.exists.
 
 var LiveSet = (function () {
     var BATCH_NOTES = 100; // as text, well inside the 32,767 characters of a Max symbol
@@ -33,7 +33,7 @@ var LiveSet = (function () {
 
     function at(id) {
         if (!reachable(id)) {
-            throw new Refusal("The Set changed while the device was working. Press again.");
+            throw new DeviceError("The Set changed while the device was working. Press again.");
         }
         return cursor;
     }
@@ -85,7 +85,7 @@ var LiveSet = (function () {
     function notesBetween(clip, start, span) {
         var notes = parseNotes(at(clip).call("get_notes_extended", 0, 128, start, span));
         if (!notes && span < 1) {
-            throw new Refusal("Live did not hand over the clip's notes. The device needs Live 11.1 or later.");
+            throw new DeviceError("Live did not hand over the clip's notes. The device needs Live 11.1 or later.");
         }
         var half = span / 2;
         return notes || notesBetween(clip, start, half).concat(notesBetween(clip, start + half, half));

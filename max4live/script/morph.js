@@ -12,7 +12,7 @@ var Morph = (function () {
         hold(null);
     }
 
-    // Every step is in hand before any is written, so a mishap leaves no half of a row.
+    // Every step is in hand before any is written, so a failure leaves no half of a row.
     function morph(source, target) {
         var passage = Jobs.pitched(source, "Morph");
         var goal = Jobs.pitched(target, "Morph");
@@ -29,7 +29,7 @@ var Morph = (function () {
             var frame = length > options.length
                 ? Source.endingAt(source, passage.start + Music.toBeats(length))
                 : source;
-            Panel.say(Result.clips(frame, source.name + " to " + target.name + take.suffix, steps).sentence);
+            Panel.say(Result.clips(frame, source.name + " to " + target.name + take.suffix, steps).text);
         }
 
         function step() {

@@ -34,7 +34,7 @@ var Music = (function () {
             return !note.mute;
         });
         if (!notes.length) {
-            throw new Refusal(source.notes.length
+            throw new DeviceError(source.notes.length
                 ? "Every note in that clip is muted. Activate some, then press again."
                 : "That clip is empty. Select one that has notes.");
         }
@@ -50,7 +50,7 @@ var Music = (function () {
                 (note.start_time >= start || endOf(note) > start + OVERHANG_BEATS);
         });
         if (!notes.length) {
-            throw new Refusal("That clip has no notes between its markers. Move them, then press again.");
+            throw new DeviceError("That clip has no notes between its markers. Move them, then press again.");
         }
         return { start: start, end: end, notes: notes };
     }
@@ -69,7 +69,7 @@ var Music = (function () {
     // Adds what the engine must know of a passage to a request's options.
     function describe(source, passage, options) {
         if (passage.notes.length > PROTOCOL.maxNotes || passage.end - passage.start > PROTOCOL.maxBeats) {
-            throw new Refusal("That clip is past the limit of " + PROTOCOL.maxNotes + " notes or " +
+            throw new DeviceError("That clip is past the limit of " + PROTOCOL.maxNotes + " notes or " +
                 PROTOCOL.maxBeats + " beats. Split it.");
         }
         var bar = barTicks(source);

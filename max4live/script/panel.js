@@ -1,7 +1,7 @@
 // What the script shows, and the controls' values. Outlet 0 goes to a route, whose first word names a box.
 
-function Refusal(sentence) {
-    this.sentence = sentence;
+function DeviceError(text) {
+    this.text = text;
 }
 
 var Panel = (function () {
@@ -28,9 +28,9 @@ var Panel = (function () {
         show(button, "texton", text);
     }
 
-    function say(sentence) {
-        var fits = sentence.length <= STATUS_LETTERS;
-        show("status", "set", fits ? sentence : sentence.slice(0, STATUS_LETTERS - 3) + "...");
+    function say(text) {
+        var fits = text.length <= STATUS_LETTERS;
+        show("status", "set", fits ? text : text.slice(0, STATUS_LETTERS - 3) + "...");
     }
 
     function sending(name) {
@@ -42,8 +42,8 @@ var Panel = (function () {
         try {
             action();
         } catch (fault) {
-            if (fault instanceof Refusal) {
-                say(fault.sentence);
+            if (fault instanceof DeviceError) {
+                say(fault.text);
             } else {
                 say("A fault in the device: " + fault + ". Please report it.");
             }
@@ -64,7 +64,7 @@ var Panel = (function () {
         return name.charAt(0).toUpperCase() + name.slice(1);
     }
 
-    // Names are cut so that the end of a sentence stays on the panel.
+    // Names are cut so that the end of the line stays on the panel.
     function brief(name) {
         return name.length > 28 ? name.slice(0, 12) + "..." + name.slice(-13) : name;
     }

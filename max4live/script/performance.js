@@ -73,9 +73,9 @@ var Performance = (function () {
         Request.run(Music.describe(source, passage, options), { notes: sent }, function (result) {
             var name = source.name + " - " + Panel.title(options.style) + " " + label;
             var changes = changesOf(passage, sent, playedNotes(result, sent));
-            Panel.say(Result.copy(source, name, editor(changes)).sentence);
-        }, function (sentence) {
-            Panel.say(source.drums && !Menus.hasDrums() ? "The engine has no drum styles. " + Engine.UPDATE : sentence);
+            Panel.say(Result.copy(source, name, editor(changes)).text);
+        }, function (text) {
+            Panel.say(source.drums && !Menus.hasDrums() ? "The engine has no drum styles. " + Engine.UPDATE : text);
         });
     }
 

@@ -30,7 +30,7 @@ var Redo = (function () {
         Request.run(options, { notes: Music.toEngine(passage), tracks: tracks }, function (result) {
             var made = Arrangements.deliver(old.source, old.title(label) + take.suffix, old.passage, result);
             take.arranged(made, old.title, old.key, bars);
-            Panel.say(made.sentence + remark(old, bars, voices));
+            Panel.say(made.text + remark(old, bars, voices));
         }, take.failed);
     }
 

@@ -6,7 +6,7 @@ var Result = (function () {
 
     // For a result that may be longer than its source.
     function origin(source) {
-        var place = Object.create(Source.standing(source) ? Source.locate(source.clip) : source.place);
+        var place = Object.create(Source.exists(source) ? Source.locate(source.clip) : source.place);
         Tracks.mustTakeClips(place.track);
         if (source.addedBeats && place.end !== undefined) {
             place.end += source.addedBeats;
@@ -18,7 +18,7 @@ var Result = (function () {
         return Lanes.suit(place) ? Lanes : Slots;
     }
 
-    function whereabouts(places) {
+    function describePlaces(places) {
         var first = places[0];
         var last = places[places.length - 1];
         var tracks = first.track === last.track
@@ -49,7 +49,7 @@ var Result = (function () {
         LiveSet.at(view).set("detail_clip", "id " + first.clip);
         return {
             places: places,
-            sentence: "Made " + Panel.brief(name) + " " + whereabouts(places) + (remarks.filter(Boolean)[0] || "")
+            text: "Made " + Panel.brief(name) + " " + describePlaces(places) + (remarks.filter(Boolean)[0] || "")
         };
     }
 
@@ -83,7 +83,7 @@ var Result = (function () {
 
     // A copy of the source whose notes `edit` changes, as for ClipWriter.duplicate.
     function copy(source, name, edit) {
-        var gone = !Source.standing(source);
+        var gone = !Source.exists(source);
         var place = origin(source);
         var places = finder(place).below(place, 1);
         if (!gone && place.slot) {
@@ -99,13 +99,13 @@ var Result = (function () {
     }
 
     // The number of the newest result that is still in the Set, which Undo and Redo change.
-    function newestStanding() {
+    function newestInSet() {
         var number = history.length;
-        while (number && !Source.standing({ clip: history[number - 1].clip, place: history[number - 1] })) {
+        while (number && !Source.exists({ clip: history[number - 1].clip, place: history[number - 1] })) {
             number -= 1;
         }
         return number;
     }
 
-    return { clips: clips, voices: voices, copy: copy, newestStanding: newestStanding };
+    return { clips: clips, voices: voices, copy: copy, newestInSet: newestInSet };
 })();

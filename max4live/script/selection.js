@@ -56,10 +56,10 @@ var Selection = (function () {
     function withClip(action) {
         withAnyClip(function (clip) {
             if (!clip) {
-                throw new Refusal("No clip is selected. Click a MIDI clip, then press again.");
+                throw new DeviceError("No clip is selected. Click a MIDI clip, then press again.");
             }
             if (!LiveSet.reachable(clip)) {
-                throw new Refusal("Live keeps that clip from devices. If it is on a take lane, copy it to the main lane.");
+                throw new DeviceError("Live keeps that clip from devices. If it is on a take lane, copy it to the main lane.");
             }
             action(clip);
         });

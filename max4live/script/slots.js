@@ -42,7 +42,7 @@ var Slots = (function () {
             first = firstFreeScene(place, tracks, count);
         }
         if (first < 0) {
-            throw new Refusal("The track is full and Live cannot add a scene. Empty " +
+            throw new DeviceError("The track is full and Live cannot add a scene. Empty " +
                 (count > 1 ? count + " slots in a row" : "a slot") + ", then press again.");
         }
         return first;

@@ -13,7 +13,7 @@ var Source = (function () {
     }
 
     // Whether a clip is still on the track of its place.
-    function standing(source) {
+    function exists(source) {
         var track = source.place.track;
         if (!source.clip || !Tracks.exists(track)) {
             return false;
@@ -55,10 +55,10 @@ var Source = (function () {
     // Everything that a result needs, since the clip may be gone when the answer comes.
     function read(clip) {
         if (!LiveSet.number(clip, "is_midi_clip")) {
-            throw new Refusal("That is an audio clip. Select a MIDI clip, or convert this one to MIDI.");
+            throw new DeviceError("That is an audio clip. Select a MIDI clip, or convert this one to MIDI.");
         }
         if (LiveSet.number(clip, "is_recording") && !LiveSet.number(clip, "is_overdubbing")) {
-            throw new Refusal("That clip is still recording. Finish it, then press again.");
+            throw new DeviceError("That clip is still recording. Finish it, then press again.");
         }
         var song = LiveSet.find("live_set");
         var place = locate(clip);
@@ -79,7 +79,7 @@ var Source = (function () {
 
     // With any edits made since, or as it was if it has been deleted.
     function again(source) {
-        return standing(source) ? read(source.clip) : source;
+        return exists(source) ? read(source.clip) : source;
     }
 
     // What stands in for a source when there is none: an empty loop in the Set's metre.
@@ -112,7 +112,7 @@ var Source = (function () {
         endingAt: endingAt,
         locate: locate,
         scale: scale,
-        standing: standing,
+        exists: exists,
         markers: markers
     };
 })();

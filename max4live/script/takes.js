@@ -27,14 +27,14 @@ var Takes = (function () {
                 Arrangements.remember(made);
                 arrangement = made;
             },
-            failed: function (sentence) {
+            failed: function (text) {
                 if (counts[series] === number) {
                     counts[series] -= 1;
                 }
                 if (before && before.again === last) {
                     arrangement = before;
                 }
-                Panel.say(sentence);
+                Panel.say(text);
             }
         };
     }
@@ -53,7 +53,7 @@ var Takes = (function () {
 
     function repeat() {
         if (!last) {
-            throw new Refusal("There is no take yet. Select a clip and press to " +
+            throw new DeviceError("There is no take yet. Select a clip and press to " +
                 Panel.title(Menus.style("transfer")) + " first.");
         }
         last();

@@ -32,10 +32,10 @@ var Tracks = (function () {
 
     function mustTakeClips(track) {
         if (!exists(track)) {
-            throw new Refusal("The track was deleted, so no clip was made.");
+            throw new DeviceError("The track was deleted, so no clip was made.");
         }
         if (LiveSet.number(track, "is_frozen")) {
-            throw new Refusal("The track " + Panel.brief(LiveSet.name(track)) + " is frozen. Unfreeze it, then press again.");
+            throw new DeviceError("The track " + Panel.brief(LiveSet.name(track)) + " is frozen. Unfreeze it, then press again.");
         }
     }
 
@@ -44,7 +44,7 @@ var Tracks = (function () {
         LiveSet.at(LiveSet.find("live_set")).call("create_midi_track", before.indexOf(neighbour) + 1);
         var track = LiveSet.added(before, all());
         if (!track) {
-            throw new Refusal("Live cannot add a track. Delete some, or turn off One track for each voice.");
+            throw new DeviceError("Live cannot add a track. Delete some, or turn off One track for each voice.");
         }
         LiveSet.at(track).set("name", name);
         return track;

@@ -9,7 +9,7 @@ from stylebridge.bridge.osc import packets, protocol
 from stylebridge.max4live.panel import FIRST_STYLES, MENUS
 
 
-def _first_refusal(job, style, _, *options):
+def _first_release_error(job, style, _, *options):
     """What the first release said to a request that it did not know."""
     if job not in MENUS:
         return "bad_value", f"{job!r} is not a job. Use one of: transfer, dynamics, live."
@@ -47,7 +47,7 @@ class ScriptedEngine(socketserver.UDPServer):
         if name == "styles":
             job = arguments[0]
             return name, {"job": job, "rows": self.styles[job]}
-        if name == "open" and self.first_release and (error := _first_refusal(*arguments)):
+        if name == "open" and self.first_release and (error := _first_release_error(*arguments)):
             return "error", dict(zip(("code", "sentence"), error, strict=True))
         values = [value for row in self.arrangement for value in row]
         return {

@@ -9,7 +9,7 @@ from pathlib import Path
 from stylebridge.max4live import DEVICE
 
 HOST = Path(__file__).with_name("host") / "main.js"
-PATIENCE_TICKS = 17  # the device gives up on a question at this tick
+TIMEOUT_TICKS = 17  # the device gives up on a question at this tick
 
 # Accounts of the LiveAPI differ by version and by JavaScript engine. The device must suit both.
 QUIRKS = {

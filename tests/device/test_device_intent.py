@@ -3,7 +3,7 @@
 import pytest
 
 DEVICES, CLIP_VIEW = "Detail/DeviceChain", "Detail/Clip"
-DOUBT_TICKS = 3
+PENDING_TICKS = 3
 
 
 def names(live, track):
@@ -58,10 +58,10 @@ def test_undoing_presses_makes_no_clip(live, track, device):
         live.remove(result["id"])
         device.undoPress("Transfer")
     device.undoPress("Transfer")  # Redo
-    device.wait(DOUBT_TICKS)
+    device.wait(PENDING_TICKS)
     assert device.text("status").startswith("Undo seems to have moved a mapped button")
     live.forgetRedo()
-    device.wait(DOUBT_TICKS)
+    device.wait(PENDING_TICKS)
     assert names(live, track) == ["Ode"]
     assert device.press_key("Transfer").startswith("Made")
 
@@ -74,7 +74,7 @@ def test_redoing_a_press_and_its_clip_makes_no_other(live, track, device):
     device.undoPress("Transfer")
     live.restore(result, True)
     live.forgetRedo()
-    device.wait(DOUBT_TICKS)
+    device.wait(PENDING_TICKS)
     assert names(live, track) == ["Ode", "Ode - Bach"]
 
 
@@ -89,14 +89,14 @@ def test_undo_and_redo_press_no_button_however_often_it_was_pressed(live, track,
             live.remove(result["id"])
         device.undoPress(button)
     device.undoPress(button)  # Redo
-    device.wait(DOUBT_TICKS)
+    device.wait(PENDING_TICKS)
     assert device.text("status").startswith("Undo seems to have moved a mapped button")
     assert (device.requests(), device.text("morph")) == (asked, "Morph")
 
 
 def test_undoing_a_step_of_style_takes_no_further_step(device):
     device.undoPress("Next Transfer Style")
-    device.wait(DOUBT_TICKS)
+    device.wait(PENDING_TICKS)
     assert device.text("transfer") == "to Bach"
 
 
@@ -105,7 +105,7 @@ def test_a_press_after_undo_that_enters_the_history_late_counts_once(live, track
     device.undoPress("Transfer")
     device.wait(1)
     live.forgetRedo()
-    device.wait(DOUBT_TICKS)
+    device.wait(PENDING_TICKS)
     assert names(live, track) == ["Ode", "Ode - Bach"]
 
 
@@ -114,7 +114,7 @@ def test_a_press_that_never_enters_the_history_counts_the_third_time(live, track
     counts = []
     for _ in range(3):
         device.undoPress("Transfer")
-        device.wait(DOUBT_TICKS)
+        device.wait(PENDING_TICKS)
         counts.append(len(names(live, track)))
     assert counts == [1, 1, 2]
 
@@ -123,7 +123,7 @@ def test_a_click_counts_even_straight_after_undo(live, track, device):
     live.add_clip(track)
     device.undoPress("Transfer")
     assert device.press("Transfer").startswith("Made Ode - Bach in")
-    device.wait(DOUBT_TICKS)
+    device.wait(PENDING_TICKS)
     assert names(live, track) == ["Ode", "Ode - Bach"]
     assert device.text("status").startswith("Made")
 

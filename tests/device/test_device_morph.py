@@ -1,7 +1,7 @@
 """Two presses of Morph choose two clips, and the steps between them appear in a row."""
 
 import pytest
-from simulated_live import PATIENCE_TICKS, REGION, note, played, tune
+from simulated_live import TIMEOUT_TICKS, REGION, note, played, tune
 
 STEPS = [f"Ode to Scale ({step}/3)" for step in (1, 2, 3)]
 
@@ -97,7 +97,7 @@ def test_an_engine_that_stops_between_steps_leaves_no_half_of_a_row(live, track,
     device.cable({"holding": "/stylebridge/open"})
     assert device.text("status") == "Sending for step 2 of 3..."
     device.cable({"cut": True, "holding": None})
-    device.wait(PATIENCE_TICKS)
+    device.wait(TIMEOUT_TICKS)
     assert "no clip was made" in device.text("status")
     assert live.names(track) == ["Ode", "Scale", None, None]
     device.cable({"cut": False})

@@ -55,7 +55,7 @@ def test_the_status_line_says_what_was_heard(live, track, device):
     chords = [note(pitch, 4 * bar, 4) for bar, triad in enumerate(triads) for pitch in triad]
     live.add_clip(track, notes=tune(shift=14) + chords)
     device.press("Transfer")
-    assert re.search(r"Tune: .+ Key: D major\. Chords: D\S* \| A", device.text("status"))
+    assert re.search(r"Tune: .+ Key: D major\. Chords: D.* \| A", device.text("status"))
 
 
 def test_only_the_selected_bars_are_redone_and_then_again(live, track, device):

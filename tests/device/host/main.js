@@ -6,14 +6,14 @@ const { setTimeout: sleep } = require("node:timers/promises");
 const { Device } = require("./device");
 const { LiveSet } = require("./live_set");
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 const set = new LiveSet(JSON.parse(process.argv[2]));
 const devices = [];
 const host = { addDevice: (...args) => devices.push(new Device(set, ...args)) - 1 };
 
 async function settle() {
-    const deadline = Date.now() + PATIENCE_MS;
+    const deadline = Date.now() + TIMEOUT_MS;
     while ((await Promise.all(devices.map((device) => device.network.busy()))).includes(true)) {
         if (Date.now() > deadline) throw new Error("the engine did not answer");
         await sleep(2);

@@ -1,7 +1,7 @@
 """Each thing that can go wrong has its own status line, costs nothing, and the next press works."""
 
 import pytest
-from simulated_live import PATIENCE_TICKS, note, tune
+from simulated_live import TIMEOUT_TICKS, note, tune
 
 BUTTONS = ("Transfer", "Touch", "Vary")
 
@@ -104,7 +104,7 @@ def test_no_engine_and_then_one(live, track, engine):
     live.add_clip(track)
     device = live.add_device(track, engine.port, cable={"cut": True})
     device.press("Transfer")
-    device.wait(PATIENCE_TICKS)
+    device.wait(TIMEOUT_TICKS)
     assert device.text("status").startswith("No engine answered")
     assert device.text("engine") == "No engine. In a terminal: stylebridge serve"
     assert device.shown()["engine_light"]["value"] == 0
@@ -119,7 +119,7 @@ def test_an_engine_that_goes_silent_mid_request(live, track, device):
     live.add_clip(track)
     device.press_and_hold("Transfer", at="fetch")
     device.cable({"cut": True, "holding": None})
-    device.wait(PATIENCE_TICKS + 2)
+    device.wait(TIMEOUT_TICKS + 2)
     assert "stopped before it finished" in device.text("status")
     assert device.text("engine").startswith("No engine")
     device.cable({"cut": False})
@@ -173,7 +173,7 @@ def test_an_engine_of_the_first_release(live, track, scripted):
 def test_a_reply_port_that_is_taken(live, track, engine):
     device = live.add_device(track, engine.port, cable={"takenPorts": 1})
     assert not device.text("engine").endswith("is ready.")
-    device.wait(PATIENCE_TICKS + 2)
+    device.wait(TIMEOUT_TICKS + 2)
     assert device.text("engine").endswith("is ready.")
 
 

@@ -43,6 +43,7 @@ class Harmoniser:
         onset, end, root, bass = np.array([*rows, (0, 0, 0, -1)])[span].T
         inverts = (onset + BEAT <= beats.onset) & (beats.onset + beats.length <= end)
         inverts &= (root == bass) & self.sheet.free[-1] & (self.in_voices and not source.is_setting)
+        inverts &= self.sheet.loop | (span < len(source.chords) - 1)  # the last chord stays put
         if not (gaps | inverts).any():
             return source.chords
         known = Known(self._tones(span), np.where(inverts, -1, bass), span >= 0)

@@ -14,6 +14,7 @@ _CHOICES = np.stack(np.meshgrid(*map(np.arange, (OPTIONS, OPTIONS, 3)), indexing
 )
 _BIT_COUNT = np.array([bits.bit_count() for bits in range(1 << 12)])
 _DOWNWARDS = np.arange(36)
+_HIGH_BASS = 53  # a user's bass note that is set higher than this no longer sounds as one
 _A_SEMITONE_OUT = 3.0  # the cost of each semitone below a part's range
 
 
@@ -65,6 +66,7 @@ def find_candidates(steps: Steps, ranges: Ranges, own_chords: bool = False) -> C
         cost += 4.0 * essential + 8.0 * _BIT_COUNT[missing & guide] - 2.0 * (missing & root > 0)
         # The chord should stand without the tune, which passes through other notes.
         cost += 1.5 * _BIT_COUNT[wanted[:, None] & ~below]
+        cost += 0.6 * np.maximum(bass - _HIGH_BASS, 0)
     gaps = (tune[:, None] - alto, alto - tenor, tenor - bass)
     wide = sum(np.maximum(gap - most, 0) for gap, most in zip(gaps, ranges.widest, strict=True))
     oddity = 2.0 * essential + _BIT_COUNT[missing] + 0.4 * wide + 0.01 * (gaps[0] + gaps[1])

@@ -12,7 +12,7 @@ from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.lines import legato, top_line
 from stylebridge.engine.music.register import folded, octaves_into
 
-_OVER_CHORDS = (62, 96, 48)  # the tune's range over a keyboard or a band, and its floor
+_OVER_CHORDS = (64, 96, 48)  # the tune's range over a keyboard or a band, and its floor
 _HIGHEST = 108
 
 

@@ -10,9 +10,14 @@ from stylebridge.engine.music.clip import Floats, Ints
 Styles = Mapping[str, Mapping[str, Any]]  # each style's metadata, with its codebook `vector`
 
 
-def draw(log_weights: Floats, uniform: Floats) -> Ints:
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(-1, keepdims=True))
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def draw(weights: Floats, uniform: Floats) -> Ints:
     """One index from each row. `uniform` has a number from 0 to 1 for each."""
-    totals = np.exp(log_weights - log_weights.max(-1, keepdims=True)).cumsum(-1)
+    totals = weights.cumsum(-1)
     return (totals > (uniform * totals[..., -1])[..., None]).argmax(-1)
 
 

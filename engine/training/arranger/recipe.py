@@ -63,7 +63,7 @@ SCHEDULES = {
     "phrases": Schedule(1200, 5e-3, 0.1, 200, 50),
     "plan": Schedule(5500, 3e-3, 0.1, 500, 100),
     "voicing": Schedule(900, 5e-3, 0.1, 250, 50),
-    "ornament": Schedule(6000, 4e-3, 0.1, 1000, 50),
+    "ornament": Schedule(4000, 4e-3, 0.1, 1000, 50),
 }
 BATCHES = {
     "phrases": 24,

@@ -16,7 +16,7 @@ from stylebridge.engine.models.arranger.ornament.grid import (
     Grid,
 )
 from stylebridge.engine.models.arranger.ornament.rules import Rules
-from stylebridge.engine.models.arranger.sampling import draw
+from stylebridge.engine.models.arranger.sampling import draw, softmax
 from stylebridge.engine.models.arranger.steps import CELLS, REST
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Floats, Ints
@@ -40,7 +40,7 @@ def ornament(
             inputs, around = features(places[:, some])
             scores = -rules.cost(grid, places[:, some], around)
             _add_logits(scores, graph, style, inputs, _REACH[decisions[0]])
-            choices[some] = draw(scores, uniform[some])
+            choices[some] = draw(softmax(scores), uniform[some])
         _apply(grid, places, choices, together=len(voices) > 1)
 
 

@@ -16,14 +16,16 @@ from stylebridge.engine.models.arranger.plan.vocabulary import (
     TRIAD,
     transposed,
 )
-from stylebridge.engine.models.arranger.sampling import Styles, blended, draw, style_vector
+from stylebridge.engine.models.arranger.sampling import Styles, blended, draw, softmax, style_vector
 from stylebridge.engine.models.arranger.tune import BeatFeatures
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Bools, Floats, Ints
 
 PLAN_MODELS = ("plan-read", "plan-write")
-_LONGEST_PHRASE = 12  # beats
-_LIKELIHOOD = 0.12  # its weight in choosing a draft, beside the share of drafts that agree with it
+_LONGEST_DRAFT = 6  # beats; a longer phrase is chosen in parts
+# In choosing a draft: the weights of its likelihood and of the rules' costs, beside the share of
+# drafts that agree with it.
+_LIKELIHOOD, _RULES = 0.08, 0.12
 _TRANSPOSED = transposed(np.arange(SYMBOLS + 1), np.arange(12)[:, None])  # [semitones, symbol]
 _BASS, _EVERY = np.append(BASS, -1), np.arange(SYMBOLS)
 
@@ -90,11 +92,20 @@ class Planner:
                 towards_c[repeated][None],
                 *state,
             )
-            scores = logs[0][:, towards_c[:SYMBOLS]] - _cost(request, beat, drafts)
-            drafts[beat] = chosen = draw(scores, uniform[beat])
-            triads = TRIAD[chosen]
-            merit += (triads == triads[:, None]).mean(1) + _LIKELIHOOD * scores[every, chosen]
-            if request.closes[beat] or beat - start >= _LONGEST_PHRASE or beat == request.beats[-1]:
+            logs = logs[0][:, towards_c[:SYMBOLS]]
+            scores = logs - _cost(request, beat, drafts)
+            weights = softmax(scores)
+            drafts[beat] = chosen = draw(weights, uniform[beat])
+            agreement = np.bincount(TRIAD, weights.mean(0))[TRIAD[chosen]]
+            likelihood = logs[every, chosen]
+            merit += (
+                agreement + _LIKELIHOOD * likelihood + _RULES * (scores[every, chosen] - likelihood)
+            )
+            if (
+                request.closes[beat]
+                or beat - start + 1 >= _LONGEST_DRAFT
+                or beat == request.beats[-1]
+            ):
                 best = merit.argmax()
                 drafts[start : beat + 1] = drafts[start : beat + 1, best, None]
                 state = [each[:, [best] * count] for each in state]

@@ -1,4 +1,4 @@
-"""Times every job there and back over OSC, and through a cold command line."""
+"""Times every job there and back over OSC, in Python, and through a cold command line."""
 
 import logging
 import math
@@ -22,21 +22,23 @@ from stylebridge.bridge.bench.rig import Rig
 from stylebridge.bridge.bench.tasks import IN, TASKS, Task
 from stylebridge.bridge.cli.tables import Table
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.jobs import JOBS
+from stylebridge.engine.jobs import JOBS, Engine
 from stylebridge.engine.midi.file import clip_file
 from stylebridge.engine.music.clip import Clip
 
 _log = logging.getLogger(__name__)
 _PAUSE_SECONDS = 0.005  # requests from a musician never find the caches hot
 _OSC, _P95 = "Over OSC, median ms", "Over OSC, p95 ms"
+_PYTHON = "In Python, median ms"
 _COLD, _PEAK = "Cold command line, median ms", "Cold command line, peak MB"
 
 
 def measure(rig: Rig, music: Music, repeats: int, jobs: tuple[str, ...]) -> dict[str, Table]:
     """`jobs` are parts of the names of the tasks to time; none means all."""
     tasks = {name: task for name, task in TASKS.items() if any(j in name for j in jobs or [""])}
-    tables: dict[str, Table] = {title: defaultdict(dict) for title in (_OSC, _P95, _COLD, _PEAK)}
-    few = max(repeats // 20, 1)
+    titles = _OSC, _P95, _PYTHON, _COLD, _PEAK
+    tables: dict[str, Table] = {title: defaultdict(dict) for title in titles}
+    few, local = max(repeats // 20, 1), Engine(rig.weights)
     sizes = music.short | music.long
     for size, clips in sizes.items():
         tables[_OSC]["notes"][size] = np.median([len(clip.notes) for clip in clips])
@@ -52,6 +54,8 @@ def measure(rig: Rig, music: Music, repeats: int, jobs: tuple[str, ...]) -> dict
                 tables[_OSC][name][size] = np.median(times)
                 if size in music.short:
                     tables[_P95][name][size] = np.percentile(times, 95)
+                    here = [partial(task.request, local, clip, 0) for clip in clips[: 3 * few]]
+                    tables[_PYTHON][name][size] = np.median(_time([here[0], *here])[1:])
         except StylebridgeError as error:
             _log.warning("Left out. %s", error)
             continue

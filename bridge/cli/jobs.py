@@ -145,16 +145,17 @@ def _print_reports(
             found[name] = report = engine.run(job.name, clip, options)
             _say(path, clip.repairs)
             if not as_json:
-                click.echo("\n".join(map(printable, _lines(job, name, report))))
+                click.echo("\n".join(map(printable, _lines(job, name, report, len(inputs) > 1))))
     if as_json:
         click.echo(json.dumps(found, indent=2))
     if failed:
         raise click.exceptions.Exit(1)
 
 
-def _lines(job: Job, name: str, report: dict[str, Any]) -> list[str]:
+def _lines(job: Job, name: str, report: dict[str, Any], several: bool) -> list[str]:
     if job.gives == "report":
-        return [f"{name}:", *(f"  {line}" for line in job.module.report_lines(report))]
+        lines: list[str] = job.module.report_lines(report)
+        return [f"{name}:", *(f"  {line}" for line in lines)] if several else lines
     shares = (f"{style} {share:.0%}" for style, share in report.items() if share >= 0.005)
     return [f"{name}: {', '.join(shares)}"]
 

@@ -26,7 +26,7 @@ _WEIGHTS = np.array(
         ],
         [  # presence in a bar
             [2.7, -2.0, 1.1, -3.6, 3.4, 2.0, -2.2, 2.6, -4.0, 2.2, -5.2, 0.9],
-            [2.6, -5.3, 1.8, 4.3, -1.7, 1.5, -2.3, 3.3, 1.6, -2.5, 0.9, -2.1],
+            [2.6, -5.3, 1.8, 4.3, -1.7, 1.5, -2.3, 3.3, 1.6, -4.5, 0.9, -2.1],
         ],
         [  # lowest note at a downbeat
             [-0.1, -0.7, 0.9, -0.6, 0.8, -0.6, -1.1, -0.2, -0.5, 1.3, -0.4, 0.7],
@@ -47,12 +47,13 @@ _PASSAGE = 16 * BEAT  # the weights are for this much music
 _MODULATION_COST = 11.0
 
 # In semitones above the tonic: the degree that marks a mode, the degree of major or minor that it
-# replaces, and how much better than any major or minor key the mode must fit.
+# replaces; then the least share of the time that its degree must sound, and how much better than
+# any major or minor key the mode must fit.
 _MODES = {
-    Mode.DORIAN: (9, 8, 0.3),
-    Mode.MIXOLYDIAN: (10, 11, 0.3),
-    Mode.PHRYGIAN: (1, 2, 1.5),
-    Mode.LYDIAN: (6, 5, 3.0),
+    Mode.DORIAN: (9, 8, 0.012, 0.3),
+    Mode.MIXOLYDIAN: (10, 11, 0.012, 0.3),
+    Mode.PHRYGIAN: (1, 2, 0.035, 1.5),
+    Mode.LYDIAN: (6, 5, 0.065, 3.0),
 }
 _FRAMED = 1.5  # for a mode whose tonic both opens and closes the music
 _MODAL_SECTION = 12  # bars; a shorter stretch within a piece is a tonicisation
@@ -127,10 +128,10 @@ def _modal_key(features: Floats) -> Key | None:
         blue = min(time[3], time[4]) > 0.03 > time[8] and time[10] > max(2 * time[11], 0.05)
         if blue and degrees[3, 0] and degrees[2, 0] > 0.45:
             return Key(tonic, Mode.MIXOLYDIAN)
-        for mode, (own, replaced, margin) in _MODES.items():
+        for mode, (own, replaced, least, margin) in _MODES.items():
             key = Key(tonic, mode)
             outside = time[~KEY_SCALES[12 * mode]].sum()
-            if time[own] < max(0.012, 4 * outside) or time[4 - key.minor] == 0:
+            if time[own] < max(least, 4 * outside) or time[4 - key.minor] == 0:
                 continue
             ordinary = degrees.copy()
             ordinary[:, [own, replaced]] = degrees[:, [replaced, own]]

@@ -31,6 +31,11 @@ def test_a_pushed_chord_changes_when_it_is_struck():
     assert heard(rows, 12) == "0:Am 1.5:F 3.75:C 7.5:G"
 
 
+def test_the_tune_may_hold_the_top_of_a_pushed_chord():
+    rows = [(0, 1.5, 48, 55, 60), (1.5, 2.5, 43, 55, 59)]
+    assert heard(rows, 4, [(0, 1.5, 64), (1.5, 2.5, 62)]) == "0:C 1.5:G"
+
+
 def test_a_chord_played_a_little_off_its_beat_is_on_it():
     rows = [(0.03, 4.1, 45, *AM), (3.94, 4.2, 41, *F), (8.05, 3.5, 43, *G)]
     assert heard(rows, 12) == "0:Am 4:F 8:G"
@@ -78,6 +83,13 @@ def test_a_walking_bass_makes_no_chords_of_its_own():
     assert heard(rows, 12) == "0:Dm7 4:G7 8:Cmaj7"
 
 
+def test_rootless_chords_that_anticipate_the_bass_change_with_it():
+    rows = [(beat, 1, p) for beat, p in enumerate([38, 40, 41, 42, 43, 41, 38, 37, 36, 38, 40, 43])]
+    rows += [(0, 1.2, 53, 57, 60, 64), (1.5, 0.4, 53, 57, 60, 64), (3.5, 2, 53, 57, 59, 64)]
+    rows += [(7.5, 1.2, 52, 55, 59, 62), (10, 0.4, 52, 55, 59, 62)]
+    assert heard(rows, 12) == "0:Dm9 4:G13 8:Cmaj9"
+
+
 def test_an_alternating_bass_is_one_chord():
     rows = [(0, 1, 48), (2, 1, 43), (4, 1, 43), (6, 1, 38)]
     rows += [(beat, 0.5, *(C if beat < 4 else G)) for beat in (1, 3, 5, 7)]
@@ -104,4 +116,4 @@ def test_any_notes_give_spans_in_order(rows, metre, pickup):
     edges = [0, *(tick for span in spans for tick in span[:2]), beats.bar_lines[-1]]
     assert edges == sorted(edges)
     assert all(span.onset < span.end for span in spans)
-    assert {span.chord.bass for span in spans} <= set(notes["pitch"] % 12)
+    assert all(c.bass == c.root or c.bass in notes["pitch"] % 12 for _, _, c in spans)

@@ -77,6 +77,7 @@ C7, F7, G7 = {48, 64, 67, 70}, {41, 57, 60, 63}, G | {65}
         ([DM, G, DM, G], "D dorian"),
         ([G, F, C, G], "G mixolydian"),
         ([DM, G, C, C], "C major"),
+        ([DM | {60, 64}, G7 | {57, 64}, C | {59, 62}, {45, 55, 61, 65}], "C major"),
         ([C7, F7, C7, C7, F7, F7, C7, C7, G7, F7, C7, G7], "C mixolydian"),
     ],
 )

@@ -57,7 +57,13 @@ def folk_part(chart: Chart, density: float, seed: int) -> tuple[list[Stroke], li
             alone = bool(bass) and bass[-1].onset <= chart.bar_lines[bar - 1] < onset
             other = letter.islower() or (letter == "B" and alone and turn[bar] % 2 == 1)
             other &= span.onset < onset - BEAT // 2 and onset != chart.stop
-            bass.append(Note(onset, span.end, _bass_pitch(chart, span.chord, onset, other)))
+            bass.append(
+                Note(
+                    onset,
+                    span.end,
+                    _bass_pitch(chart, span.chord, onset, other * (1 + (seed % 7 > 3))),
+                )
+            )
     if density >= _RUN_DENSITY:
         bass = _with_runs(chart, bass, turn, 2 if seed % 3 == 2 else 4)
     held = [note._replace(end=min(note.end, after.onset)) for note, after in pairwise(bass)]
@@ -94,13 +100,14 @@ def _with_every_tone(strokes: list[Stroke], chart: Chart) -> list[Stroke]:
     return [stroke for own in by_span.values() for stroke in own]
 
 
-def _bass_pitch(chart: Chart, chord: Chord, tick: int, other: bool) -> int:
-    """The chord's bass on the three low strings, or the fifth that alternates with it."""
+def _bass_pitch(chart: Chart, chord: Chord, tick: int, alternate: int = 0) -> int:
+    """The chord's bass on the three low strings; or what alternates with it, 1 being its fifth
+    and 2 its third."""
     tune = [note.pitch for note in chart.tune_within(tick, tick + BEAT)]
-    fifth = chord.root + fifth_of(chord)
-    other &= chord.bass == chord.root and 8 not in chord.intervals
-    other &= all((note - fifth) % 12 != 1 for note in chart.long_notes(tick, tick + BEAT))
-    pitch = _LOWEST_BASS + ((fifth if other else chord.bass) - _LOWEST_BASS) % 12
+    second = chord.root + ((alternate == 2 and third_of(chord)) or fifth_of(chord))
+    other = alternate and chord.bass == chord.root and 8 not in chord.intervals
+    other = other and all((n - second) % 12 != 1 for n in chart.long_notes(tick, tick + BEAT))
+    pitch = _LOWEST_BASS + ((second if other else chord.bass) - _LOWEST_BASS) % 12
     lowest = min(tune, default=127)
     return pitch - 12 * (pitch >= lowest or (pitch > 48 and lowest < 60))
 
@@ -142,7 +149,7 @@ def folk_voicings(chart: Chart, strokes: list[Stroke], density: float, seed: int
     """Each chord has one shape, as it has for a guitarist, and a lower one where the tune dips."""
     pitches = sorted(note.pitch for note in chart.tune) or [127]
     kept = sorted(chart.fixed_within(CHORDS, 0, chart.beats[-1]))
-    centre = kept[len(kept) * 3 // 5] if kept else (59, 56, 62)[seed % 3]
+    centre = min(max(kept[len(kept) * 3 // 5], 55), 64) if kept else 59
     voicings, last = [], None
     for stroke in strokes:
         bar = bisect_right(chart.bar_lines, stroke.onset) - 1
@@ -152,18 +159,19 @@ def folk_voicings(chart: Chart, strokes: list[Stroke], density: float, seed: int
             lowest = min(
                 [pitches[len(pitches) // 8], *(n.pitch for n in chart.tune_within(*stretch))]
             )
-            bass = _bass_pitch(chart, chord, stretch[0], False)
+            bass = _bass_pitch(chart, chord, stretch[0])
             held = frozenset(chart.long_notes(*stretch))
-            voicing = _shape(chord, bass, lowest, held, min(max(centre, 55), 64), density < 0.06)
+            fitting = _shapes(chord, bass, lowest, held, centre, density < 0.06)
+            voicing = fitting[seed % 3 % len(fitting)]
         voicings.append(voicing)
     return voicings
 
 
 @lru_cache(4096)
-def _shape(
+def _shapes(
     chord: Chord, bass: int, lowest: int, held: frozenset[int], centre: int, thin: bool
-) -> Voicing:
-    """Three strings, or four for a chord that needs them. The fifth goes first, then the root."""
+) -> list[Voicing]:
+    """The good shapes, best first, on three strings or four. The fifth goes first, then the root."""
     steps, size = list(chord.intervals), 2 if thin else 3
     in_bass = (chord.bass - chord.root) % 12
     plain = [step for step in steps if step not in (0, third_of(chord), seventh_of(chord))]
@@ -179,4 +187,4 @@ def _shape(
         cost += (voicing[-1] >= lowest > 56) * (0.8 + 0.5 * (voicing[-1] - lowest))
         rubs = sum(abs(pitch - note) == 1 for pitch in voicing for note in held)
         scored.append((cost + 2 * rubs, voicing))
-    return min(scored)[1]
+    return [voicing for cost, voicing in sorted(scored) if cost < min(scored)[0] + 1.3]

@@ -35,12 +35,13 @@ def _cost(voicing: Voicing, instrument: Instrument) -> float:
     gaps = [high - low for low, high in pairwise(voicing)] or [5]
     cost = 6.0 * any(high - low == 13 for low, high in combinations(voicing, 2))
     cost += 3.0 * (gaps[-1] == 1) + 0.4 * (gaps[-1] == 2) + 0.5 * max(max(gaps) - 7, 0)
-    cost += 2.0 * any(low + high < 4 for low, high in pairwise(gaps))
+    cost += sum(max(5 - low - high, 0) for low, high in pairwise(gaps))  # clusters
     # Seconds turn to mud below F3.
     cost += 0.8 * max(53 - voicing[0], 0) * (gaps[0] < 3) + 0.4 * max(51 - voicing[0], 0)
     if instrument is Instrument.PIANO:
         return cost + 0.25 * max(voicing[-1] - voicing[0] - 11, 0)
     stretch, fret = _grip(voicing)
+    cost += 0.6 * (min(gaps) < 3)
     if instrument is Instrument.FOLK_GUITAR:
         cost += 0.15 * max(fret - 3, 0) + 0.5 * max(voicing[-1] - voicing[0] - 12, 0)
     return cost + 0.7 * min(max(stretch - 3, 0), 4)

@@ -70,7 +70,7 @@ def _rhythm(chart: Chart, style: str, density: float, seed: int) -> tuple[list[S
         return folk_part(chart, density, seed)
     random = Random(f"{style} {seed}")
     if style == "bossa":
-        return bossa_strokes(chart, density, random), bossa_bass(chart, density, random)
+        return bossa_strokes(chart, density, seed), bossa_bass(chart, density, random)
     return jazz_strokes(chart, density, random), walking_bass(chart, density, random)
 
 

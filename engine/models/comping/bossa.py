@@ -14,7 +14,7 @@ _PATTERNS = {
     4: (
         "x--x---x|----x--- x----x-x|---x---- ---x---x|--x----x",
         "x--x---x|--x--x-- x-x--x-x|----x--- --x--x-x|---x---x --x-x--x|--x----x",
-        "x-x--x-x|--x--x-- x-x--x-x|-x--x--- --x--x-x|--x-x--x --x--x-x|-x-x---x --x-x--x|-x--x--x",
+        "x-x--x-x|--x--x-- x-x--x-x|-x--x--- --x--x-x|-x-x---x --x-x--x|-x--x--x --x--x-x|--x-x--x",
         "x-x--x-x|-x-x--x- x-x-x--x|-x-x--x- --x-x--x|-x-x-x-x -x-x-x-x|--x--x-x",
         "x-x-xx-x|-x-x--x- x-x--x-x|-x-x-xx- -x-x-x-x|--x-xx-x -x-xx--x|-x-x-x-x",
         "x-x-xx-x|-x-x-xx- x-x-xx-x|-x-xx-x- -x-xx-xx|-x-x-x-x -x-xx-xx|--x-xx-x",
@@ -22,7 +22,7 @@ _PATTERNS = {
     3: (
         "x----x|--x--- --x--x|-----x",
         "x--x-x|--x--- --x--x|---x-x",
-        "x-x--x|-x--x- x--x-x|--x-x- --x--x|-x-x-x",
+        "x-x--x|-x--x- x--x-x|--x-x- -x-x-x|--x--x --x--x|-x-x-x",
         "x-xx-x|-x--x- -x-x-x|--xx-x",
         "x-xx-x|-x-xx- -xx-xx|-x-x-x",
         "x-xx-x|-xx-xx -xx-xx|-x-xxx",
@@ -42,7 +42,7 @@ def _cells(chart: Chart) -> list[Cell]:
     return chart.cells(halved=chart.sheet.tempo < {2: 112, 4: 76}.get(beats, 0))
 
 
-def bossa_strokes(chart: Chart, density: float, random: Random) -> list[Stroke]:
+def bossa_strokes(chart: Chart, density: float, seed: int) -> list[Stroke]:
     """One pattern for the whole piece, which the chords' changes do not restart."""
     figure, ticks, cells = "", [], _cells(chart)
     first = sum(cell.bar < 0 for cell in cells)
@@ -52,11 +52,12 @@ def bossa_strokes(chart: Chart, density: float, random: Random) -> list[Stroke]:
     patterns = {}
     for pulses, levels in _PATTERNS.items():
         row = [each.split("|") for each in levels[int(density * (len(levels) - 1) + 0.5)].split()]
-        # The more of this song's changes a pattern anticipates, the likelier it is.
+        # Successive takes go through the patterns that anticipate half of this song's changes.
         met = [
             sum(n for n, half in zip(changes, each, strict=True) if half[-1] == "x") for each in row
         ]
-        patterns[pulses] = random.choices(row, [count**2 + 0.01 for count in met])[0]
+        apt = [each for each, count in zip(row, met, strict=True) if 2 * count >= max(met)]
+        patterns[pulses] = apt[-1 - seed % len(apt)]
     bars = 0
     for number, cell in enumerate(cells):
         # The short cell of a bar such as 5/4 ends that bar's half of the pattern.
@@ -66,8 +67,8 @@ def bossa_strokes(chart: Chart, density: float, random: Random) -> list[Stroke]:
         figure += half[-2 * cell.pulses :] if short else half[: 2 * cell.pulses]
         ticks += chart.steps(cell)[:-1]
     rhythm = [stroke[:2] for stroke in read_figure(figure, [*ticks, cells[-1].edges[-1]])]
-    if not rhythm or rhythm[0][0] > chart.spans[0].onset:
-        rhythm.insert(0, (chart.spans[0].onset, chart.spans[0].end))
+    if all(onset != chart.spans[0].onset for onset, _ in rhythm):
+        rhythm.append(chart.spans[0][:2])
     return syncopate(chart, rhythm)
 
 

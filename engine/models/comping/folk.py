@@ -6,7 +6,13 @@ from itertools import pairwise
 
 from stylebridge.engine.models.comping.chart import CHORDS, Chart, Note
 from stylebridge.engine.models.comping.colour import chord_scale, fifth_of, seventh_of, third_of
-from stylebridge.engine.models.comping.folk_figures import bar_contents, figure_for, kinds_by_bar
+from stylebridge.engine.models.comping.folk_figures import (
+    bar_contents,
+    figure_for,
+    kinds_by_bar,
+    variant_of,
+    varied,
+)
 from stylebridge.engine.models.comping.strokes import Stroke, read_figure
 from stylebridge.engine.models.comping.voicings import Instrument, Voicing, shapes
 from stylebridge.engine.music.chords import Chord
@@ -22,7 +28,7 @@ _RUN_DENSITY = 0.4
 def folk_part(chart: Chart, density: float, seed: int) -> tuple[list[Stroke], list[Note]]:
     """The strokes on the upper strings, and the bass."""
     contents = bar_contents(chart)
-    kinds = kinds_by_bar(chart, contents, seed)
+    kinds, variant = kinds_by_bar(chart, contents, seed), variant_of(seed)
     beats = round((len(chart.beats) - 1) / (len(chart.bar_lines) - 1))
     # A polka has its bass on each beat and its chord between.
     cells = chart.cells(halved=chart.sheet.tempo < {2: 140, 4: 66}.get(beats, 0))
@@ -30,7 +36,7 @@ def folk_part(chart: Chart, density: float, seed: int) -> tuple[list[Stroke], li
     for cell in cells:
         bar = bisect_right(chart.bar_lines, cell.edges[0]) - 1
         figure, ticks = figure_for(chart, cell, kinds[bar], density)
-        figure = figure.replace(".", "-") if seed % 4 >= 2 else figure  # chopped, or ringing
+        figure = varied(figure, variant)
         events |= {onset: (end, letter) for onset, end, letter in read_figure(figure, ticks)}
     _mark_changes(chart, events)
 
@@ -61,7 +67,7 @@ def folk_part(chart: Chart, density: float, seed: int) -> tuple[list[Stroke], li
                 Note(
                     onset,
                     span.end,
-                    _bass_pitch(chart, span.chord, onset, other * (1 + (seed % 7 > 3))),
+                    _bass_pitch(chart, span.chord, onset, other * (1 + (variant == 1))),
                 )
             )
     if density >= _RUN_DENSITY:
@@ -171,7 +177,7 @@ def folk_voicings(chart: Chart, strokes: list[Stroke], density: float, seed: int
 def _shapes(
     chord: Chord, bass: int, lowest: int, held: frozenset[int], centre: int, thin: bool
 ) -> list[Voicing]:
-    """The good shapes, best first, on three strings or four. The fifth goes first, then the root."""
+    """The good shapes of three strings or four, best first. The fifth is the first to go."""
     steps, size = list(chord.intervals), 2 if thin else 3
     in_bass = (chord.bass - chord.root) % 12
     plain = [step for step in steps if step not in (0, third_of(chord), seventh_of(chord))]
@@ -185,6 +191,7 @@ def _shapes(
         voicing = (*shape, shape[0] + 12) if len(shape) == 2 and not thin else shape
         cost = grip + 0.2 * abs(sum(voicing) / len(voicing) - centre) + 9 * (voicing[0] < bass + 3)
         cost += (voicing[-1] >= lowest > 56) * (0.8 + 0.5 * (voicing[-1] - lowest))
+        cost += 1.5 * (voicing[0] <= _LOWEST_BASS + 11)  # the alternate bass may be there
         rubs = sum(abs(pitch - note) == 1 for pitch in voicing for note in held)
         scored.append((cost + 2 * rubs, voicing))
     return [voicing for cost, voicing in sorted(scored) if cost < min(scored)[0] + 1.3]

@@ -53,6 +53,23 @@ def figure_for(chart: Chart, cell: Cell, kind: int, density: float) -> tuple[str
     return figure, chart.steps(cell)
 
 
+def variant_of(seed: int) -> int:
+    """From 0 to 2, and different for near seeds that get the same kind of figure."""
+    turn, place = divmod(seed, len(_FOR_DANCES))
+    return (turn + place // 2) % 3
+
+
+def varied(figure: str, variant: int) -> str:
+    """The figure with as many notes: its strings in another order, or one chord broken."""
+    if variant and {"1", "2"} <= set(figure):
+        return figure.translate(str.maketrans("123", "213" if variant == 1 else "132"))
+    for whole, broken in (("C.", "u3"), ("C-", "u3"), ("-C", "1u"), ("u-", "23")):
+        before, found, after = figure.partition(whole) if variant == 1 else figure.rpartition(whole)
+        if variant and found:
+            return before + broken + after
+    return figure
+
+
 def bar_contents(chart: Chart) -> list[tuple[object, ...] | None]:
     """For each bar, something equal for bars with the same tune and chords. None has no tune."""
     contents: list[tuple[object, ...] | None] = []

@@ -33,7 +33,7 @@ def lead_voices(
         return stroke.span, bisect_right(chart.bar_lines, stroke.onset + BEAT * 3 // 5)
 
     groups = [list(group) for _, group in groupby(range(len(strokes)), place)]
-    centre = _CENTRE + random.uniform(-1.5, 2)
+    centre = _CENTRE + random.uniform(-2.5, 3.5)
     options = [
         _options(chart, [strokes[n] for n in group], sizes[group[0]], instrument, centre, random)
         for group in groups

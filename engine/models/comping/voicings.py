@@ -1,5 +1,6 @@
 """The ways a hand can hold a chord, and what each costs under a tune."""
 
+from bisect import bisect_left
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -10,6 +11,7 @@ from stylebridge.engine.music.clip import BEAT
 Voicing = tuple[int, ...]  # pitches, rising
 LOWEST, HIGHEST = 49, 77
 _STRINGS = (45, 50, 55, 59, 64)  # a guitar's, but for the lowest
+_UP_THE_NECK = 62
 
 
 class Instrument(Enum):
@@ -22,29 +24,42 @@ class Instrument(Enum):
 def shapes(tones: frozenset[int], instrument: Instrument) -> list[tuple[float, Voicing]]:
     """Every close and open voicing of these pitch classes, with a cost for how it sounds."""
     found = []
-    for low in range(LOWEST, HIGHEST - 9):
-        if low % 12 in tones:
-            close = tuple(pitch for pitch in range(low, low + 12) if pitch % 12 in tones)
-            found.append(close)
-            if len(close) > 2:
-                found.append((close[0], *close[2:], close[1] + 12))
+    pitches = tuple(pitch for pitch in range(LOWEST, HIGHEST + 12) if pitch % 12 in tones)
+    for first in range(bisect_left(pitches, HIGHEST - 9)):
+        close = pitches[first : first + len(tones)]
+        found.append(close)
+        if len(close) > 2:
+            found.append((close[0], *close[2:], close[1] + 12))
     return [(_cost(voicing, instrument), voicing) for voicing in found if voicing[-1] <= HIGHEST]
 
 
 def _cost(voicing: Voicing, instrument: Instrument) -> float:
-    gaps = [high - low for low, high in pairwise(voicing)] or [5]
-    cost = 6.0 * any(high - low == 13 for low, high in combinations(voicing, 2))
+    low = voicing[0]
+    cost = _spacing_cost(tuple([pitch - low for pitch in voicing]), instrument)
+    if low < 53:  # seconds turn to mud below F3
+        cost += 0.8 * (53 - low) * (low + 1 in voicing or low + 2 in voicing) + 0.4 * max(
+            51 - low, 0
+        )
+    if instrument is Instrument.FOLK_GUITAR:
+        stretch, fret = _grip(voicing)
+        cost += 0.15 * max(fret - 3, 0) + 0.7 * min(stretch - 3, 4)
+    return cost
+
+
+@lru_cache(4096)
+def _spacing_cost(steps: Voicing, instrument: Instrument) -> float:
+    """For semitones above the lowest note."""
+    gaps = [high - low for low, high in pairwise(steps)] or [5]
+    cost = 6.0 * any(high - low == 13 for low, high in combinations(steps, 2))
     cost += 3.0 * (gaps[-1] == 1) + 0.4 * (gaps[-1] == 2) + 0.5 * max(max(gaps) - 7, 0)
     cost += sum(max(5 - low - high, 0) for low, high in pairwise(gaps))  # clusters
-    # Seconds turn to mud below F3.
-    cost += 0.8 * max(53 - voicing[0], 0) * (gaps[0] < 3) + 0.4 * max(51 - voicing[0], 0)
     if instrument is Instrument.PIANO:
-        return cost + 0.25 * max(voicing[-1] - voicing[0] - 11, 0)
-    stretch, fret = _grip(voicing)
+        return cost + 0.25 * max(steps[-1] - 11, 0)
     cost += 0.6 * (min(gaps) < 3)
     if instrument is Instrument.FOLK_GUITAR:
-        cost += 0.15 * max(fret - 3, 0) + 0.5 * max(voicing[-1] - voicing[0] - 12, 0)
-    return cost + 0.7 * min(max(stretch - 3, 0), 4)
+        return cost + 0.5 * max(steps[-1] - 12, 0)
+    # Up the neck, with no open string, a shape is the same in every key.
+    return cost + 0.7 * min(_grip(tuple(step + _UP_THE_NECK for step in steps))[0] - 3, 4)
 
 
 def _grip(voicing: Voicing) -> tuple[int, int]:

@@ -42,7 +42,7 @@ def walking_bass(chart: Chart, density: float, random: Random) -> list[Note]:
         ]
         steps += [(tick, index) for tick in (span.onset, *beats)]
     costs, kinds, changes = _note_costs(chart, steps)
-    costs += 0.7 * np.random.default_rng(random.getrandbits(32)).random(costs.shape)
+    costs += 0.7 / 256 * np.frombuffer(random.randbytes(costs.size), np.uint8).reshape(costs.shape)
     if chart.sheet.loop:
         # The line walks back to its first note, so that note is settled beforehand.
         costs[0] += _NEVER * (np.arange(len(_PITCHES)) != (costs[0] + 0.3 * _SIZE[10]).argmin())

@@ -23,7 +23,7 @@ _PATTERNS = {
         "x----x|--x--- --x--x|-----x",
         "x--x-x|--x--- --x--x|---x-x",
         "x-x--x|-x--x- x--x-x|--x-x- -x-x-x|--x--x --x--x|-x-x-x",
-        "x-xx-x|-x--x- -x-x-x|--xx-x",
+        "x-xx-x|-x--x- x-x--x|-x-xx- --xx-x|-x-x-x -x-x-x|--xx-x",
         "x-xx-x|-x-xx- -xx-xx|-x-x-x",
         "x-xx-x|-xx-xx -xx-xx|-x-xxx",
     ),

@@ -1,44 +1,50 @@
-"""The jobs that the VAE does, alone or with the arranger."""
+"""The jobs that write new tunes with the VAE, and the one that names a style."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.generate.compose import compose
-from stylebridge.engine.generate.context import encode_passages, find_passages
-from stylebridge.engine.generate.leading_line import LeadingLine
 from stylebridge.engine.generate.morph import morph
 from stylebridge.engine.generate.reimagine import reimagine
 from stylebridge.engine.generate.top_line import write_top_line
 from stylebridge.engine.generate.tune_style import TuneStyle
 from stylebridge.engine.generate.vary import vary
+from stylebridge.engine.models.classifier.classifier import StyleClassifier
 from stylebridge.engine.models.vae.codec import Codec
 from stylebridge.engine.models.vae.design import PAPER_STYLES
-from stylebridge.engine.models.vae.tokens import BARS, on_sixteenths
+from stylebridge.engine.models.vae.tokens import BARS
 from stylebridge.engine.music.chord_symbols import parse_chords
 from stylebridge.engine.music.chords import Progression
-from stylebridge.engine.music.clip import BEAT, Bools, Clip, Notes, make_notes, time_order
+from stylebridge.engine.music.clip import BEAT, Bools, Clip, Notes, make_notes
 from stylebridge.engine.music.key import Key
 from stylebridge.engine.music.key_finding import KEY_SCALES, estimate_keys, main_key
 from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.metre import Beats, find_beats
 from stylebridge.engine.options import Options
 from stylebridge.engine.styles import builtin, store
-from stylebridge.engine.styles.blend import parse_shares
 from stylebridge.engine.styles.registry import Registry
 
 _NEW_VELOCITY = 84
 _FREEDOM = 0.7  # the share of a tune that is reimagined, where the arranger accompanies it
 _UNDER_THE_TUNE = 0.9  # the accompaniment's velocities, as a share of the touch model's
-_MOST_CLASSIFIED = 64  # passages
 
 
 class MusicGenerator:
     def __init__(self, weights: Path, registry: Registry) -> None:
-        self._codec, self._registry = Codec.load(weights), registry
+        self._weights, self._registry = weights, registry
+
+    @cached_property
+    def _codec(self) -> Codec:
+        return Codec.load(self._weights)
+
+    @cached_property
+    def _classifier(self) -> StyleClassifier:
+        return StyleClassifier(self._weights)
 
     def generate(self, frame: Clip, options: Options) -> Clip:
         """Four bars in the tempo, first metre and key of `frame`, whose notes are ignored."""
@@ -122,19 +128,10 @@ class MusicGenerator:
     def classify(self, clip: Clip) -> dict[str, float]:
         """Each phrase style's share, the likeliest first."""
         clip.check()
-        beats = find_beats(clip)
-        lead = LeadingLine.find(clip, beats, self._registry.finder, Options())
-        notes = (
-            clip.notes[time_order(clip.notes)] if len(lead.backing) else on_sixteenths(lead.line)
-        )
-        passages = find_passages(beats)
-        counts = np.array([len(passage.of(notes)) for passage in passages])
-        chosen = np.flatnonzero(counts >= counts.max() / 4)
-        chosen = chosen[:: -(-len(chosen) // _MOST_CLASSIFIED)]
-        heard = encode_passages(self._codec, notes, [passages[number] for number in chosen])
-        learned = self._registry.resemblance(clip)
+        learned, taken = self._registry.resemblance(clip), store.stamps()
         left = 1 - max(learned.values(), default=0.0)
-        shares = dict(zip(self._codec.styles, (left * heard.styles.mean(0)).tolist(), strict=True))
+        built_in = self._classifier.shares(clip).items()
+        shares = {builtin.public_name(name, taken): left * share for name, share in built_in}
         shares |= {
             n: (1 - left) * share / (sum(learned.values()) or 1) for n, share in learned.items()
         }
@@ -142,9 +139,8 @@ class MusicGenerator:
 
     def _shares(self, style: str) -> dict[str, float]:
         """By built-in style's name. A learned style has none, even if it is called as one is."""
-        self._registry.blend(style)
-        shares = parse_shares(style)
-        return {"" if store.find(n) else builtin.plain_name(n): s for n, s in shares.items()}
+        blend = self._registry.blend(style).items()
+        return {each.name if each.texture else "": share for each, share in blend}
 
 
 def _block_chords(chords: Progression) -> Notes:

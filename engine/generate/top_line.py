@@ -71,6 +71,7 @@ def write_top_line(
             tunes = [sampler.notes() for sampler in drafts[likeness]]
             merits = [
                 line_merit(tune, passage.metre.bar_ticks)
+                + style.merit(tune, passage.stop - passage.start)
                 - harmony.awkwardness(tune, passage)
                 - _REGISTER * abs(tune["pitch"][0] - last)
                 for tune in tunes

@@ -83,10 +83,17 @@ def _staying_events(source: Clip, staying: dict[int, Track]) -> Table:
     targets = np.full(len(table), NONE)
     is_setup = np.isin(table["status"], (kinds.SYSEX, kinds.ESCAPE)) & (table["channel"] == NONE)
     is_label = is_meta(table, kinds.TRACK_NAME, kinds.INSTRUMENT_NAME, kinds.DEVICE_NAME)
-    for voice, track in reversed(staying.items()):
-        own = is_label & (table["track"] == source.track(voice).number)
-        sent = is_setup & (table["port"] == track.port)
-        targets[own | sent | source.reaches(table, voice)] = track.number
+    by_track, by_port = np.full(int(table["track"].max(initial=0)) + 1, NONE), np.full(256, NONE)
+    voices = list(reversed(staying))
+    for voice, rows in zip(voices, source.events_by_voice(table, voices), strict=True):
+        track, was = staying[voice], source.track(voice).number
+        targets[rows] = by_port[track.port] = track.number
+        if was is not None and was < len(by_track):
+            by_track[was] = track.number
+    targets[is_label], targets[is_setup] = (
+        by_track[table["track"][is_label]],
+        by_port[table["port"][is_setup]],
+    )
     targets[is_meta(table, *kinds.SONG_EVENTS) | (is_setup & (table["port"] == 0))] = 0
     table, targets = table[targets != NONE], targets[targets != NONE]
     table["track"], table["tick"] = targets, NONE

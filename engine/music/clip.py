@@ -1,7 +1,7 @@
 """The note container. All times are integer ticks, `BEAT` to a quarter note."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -167,23 +167,37 @@ class Clip:
         events = events.plus_metas(TEMPO, ticks, [beat.to_bytes(3) for beat in beats])
         return replace(self, events=replace(events, tempo=self.tempo))
 
+    def events_by_voice(self, table: Table, voices: Iterable[int]) -> Iterator[Ints]:
+        """The rows of each voice's own events, and of those that a set-up track sends to it."""
+        channels = ~(table["port"].astype(np.int32) << 5 | table["channel"] & 31)
+        owners = np.where(table["voice"] == NONE, channels, table["voice"])
+        order = owners.argsort(kind="stable")
+        owners = owners[order]
+        for voice in voices:
+            track = self.track(voice)
+            shared = () if track.channel is None else (track.channel, *track.zone)
+            wanted = [voice, *(~(track.port << 5 | channel) for channel in shared)]
+            spans = zip(
+                owners.searchsorted(wanted), owners.searchsorted(wanted, "right"), strict=True
+            )
+            rows = np.sort(np.concatenate([order[first:after] for first, after in spans]))
+            # A voice with no place in a file is new, and the file's events were another's.
+            yield rows[table["tick"][rows] == NONE] if track.number is None else rows
+
     def reaches(self, table: Table, voice: int) -> Bools:
-        """Which events are a voice's own, or come to its channel from a set-up track."""
-        track = self.track(voice)
-        if track.number is None:
-            return (table["voice"] == voice) & (table["tick"] == NONE)
-        sent = (table["port"] == track.port) & np.isin(
-            table["channel"], (track.channel, *track.zone)
-        )
-        return (table["voice"] == voice) | ((table["voice"] == NONE) & sent)
+        """Which of these events apply to one voice."""
+        found = np.zeros(len(table), bool)
+        found[next(self.events_by_voice(table, [voice]))] = True
+        return found
 
     @property
     def controllers(self) -> Ints:
         """[change, 4] the tick, voice, number and value of every voice's controller changes."""
         table = in_time_order(self.events.table[is_kind(self.events.table, CONTROL)])
         rows = [np.empty((0, 4), int)]
-        for voice in np.unique(self.notes["voice"]).tolist():
-            own = table[self.reaches(table, voice)]
+        voices = np.unique(self.notes["voice"]).tolist()
+        for voice, found in zip(voices, self.events_by_voice(table, voices), strict=True):
+            own = table[found]
             ticks = np.rint(own["time"]).astype(int)
             rows.append(np.stack([ticks, 0 * ticks + voice, own["first"], own["second"]], 1))
         return np.concatenate(rows)

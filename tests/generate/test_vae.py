@@ -9,6 +9,7 @@ import torch
 from stylebridge.engine.evaluation import generation, vae
 from stylebridge.engine.jobs import Engine
 from stylebridge.engine.midi.file import clip_file, read_clip
+from stylebridge.engine.models.classifier.classifier import StyleClassifier
 from stylebridge.engine.models.vae.cell import Recurrence
 from stylebridge.engine.models.vae.codec import Codec
 from stylebridge.engine.models.vae.design import CONTENT, SIZES, VARIANTS
@@ -18,6 +19,7 @@ from stylebridge.engine.models.vae.stages import eager_codec
 from stylebridge.engine.models.vae.tokens import CLASSES, END, locate, padded, to_tokens
 from stylebridge.engine.music.clip import BEAT, Metre, make_notes
 from stylebridge.engine.options import Options
+from stylebridge.engine.training.classifier.recipe import train_classifier
 from stylebridge.engine.training.loop import Run
 from stylebridge.engine.training.vae.batches import Shuffler, gather
 from stylebridge.engine.training.vae.examples import Kind, read_examples
@@ -132,7 +134,16 @@ def test_training_writes_what_the_engine_and_the_papers_tables_read(corpus, tmp_
 def test_evaluation_scores_every_job_that_invents(corpus, monkeypatch):
     monkeypatch.setattr(generation, "_GENERATED", 3)
     monkeypatch.setattr(generation, "_VARIED", 1)
+    monkeypatch.setattr(generation, "_ARRANGED", 1)
     rows = generation.evaluate(corpus, "valid", SHIPPED)
     assert rows["generate bach"]["parallels"] == rows["generate bach"]["copies"] == 0
     assert rows["vary tunes"]["at 0.1"] < rows["vary tunes"]["at 0.9"]
     assert rows["classify folk"]["style hit"] == 1
+
+
+def test_training_a_classifier_writes_one_that_the_engine_reads(corpus, tmp_path, monkeypatch):
+    for name in ("_REAL", "_ARRANGED", "_VALID"):
+        monkeypatch.setattr(f"stylebridge.engine.training.classifier.recipe.{name}", 6)
+    train_classifier(Run(corpus, tmp_path, steps=60), ("bach", "ragtime"))
+    shares = StyleClassifier(tmp_path).shares(read_clip(corpus / "bach" / "valid" / "tune.mid"))
+    assert shares["bach"] > shares["ragtime"]

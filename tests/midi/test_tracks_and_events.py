@@ -96,6 +96,14 @@ def test_the_pedal_holds_its_own_voice_until_a_key_is_struck_again():
     assert held["length"].tolist() == [BEAT, 3 * BEAT, 2 * BEAT]
 
 
+@pytest.mark.parametrize(
+    ("names", "length"), [(("Piano right", "Piano L.H."), 3.75), (("Keys", "Strings"), 1)]
+)
+def test_two_hands_on_one_channel_share_a_pedal(names, length):
+    data = file_of(track(line(TUNE), names[0], 1, events=PEDAL), track(CHORDS, names[1], 1))
+    assert sustained(parse_clip(data))["length"][-1] == length * BEAT
+
+
 def test_a_performance_goes_back_on_its_tracks():
     clip = parse_clip(BAND)
     part = pitched_part(clip)

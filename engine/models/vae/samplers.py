@@ -123,6 +123,3 @@ class TuneSampler(Sampler):
             if key != DRAWN and step - self.step - gap <= _SOON:
                 scores -= _LEAP * np.maximum(np.abs(_KEYS - key) - 4, 0)
         self._strike(self._draw(scores), gap, self._draw(duration))
-
-
-Pen = Sampler

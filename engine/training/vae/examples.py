@@ -25,6 +25,7 @@ from stylebridge.engine.music.lines import split_parts
 from stylebridge.engine.music.metre import find_beats
 from stylebridge.engine.music.passages import bar_spans, cut
 from stylebridge.engine.options import Options
+from stylebridge.engine.styles.builtin import PHRASE_STYLES
 from stylebridge.engine.training.corpus import read_clips
 
 _FEWEST_NOTES, _MOST_NOTES = 8, 128
@@ -56,7 +57,7 @@ def read_examples(
 ) -> list[Example]:
     """An example of each kind from every different phrase in one metre, `hop` bars apart."""
     engine, found = Engine(), {}
-    arranged = [name for name in styles if name in engine.registry.shipped_phrase_styles()]
+    arranged = [name for name in styles if name in PHRASE_STYLES]
     for style, name in enumerate(styles):
         # The paper's two styles meet each other as often as they meet all the rest.
         others = [o for o in (*arranged, *PAPER_STYLES) if o != name and o in arranged]

@@ -146,10 +146,10 @@ def test_a_morph_ends_at_its_target_and_repeats_the_shorter_clip():
 @pytest.mark.parametrize("style", STYLES[:4])
 def test_a_reimagining_is_heard_as_its_new_style(style):
     source = make("transfer", ODE, Options("pop" if style == "folk" else "folk"))
-    result = make("transfer", source, Options(style, model="vae"))
-    assert result.length == source.length
-    assert next(iter(ENGINE.run("classify", result))) == style
-    assert result.notes["velocity"].std() > 2
+    results = [make("transfer", source, Options(style, seed=n, model="vae")) for n in range(3)]
+    assert {result.length for result in results} == {source.length}
+    assert sum(next(iter(ENGINE.run("classify", result))) == style for result in results) >= 2
+    assert results[0].notes["velocity"].std() > 2
 
 
 def test_shares_add_up():

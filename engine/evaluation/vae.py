@@ -111,7 +111,7 @@ def _generate(report: Report, name: str, codec: Codec, train: list[Example], gui
     content, category = random.standard_normal((len(samplers), CONTENT)), np.eye(len(codec.styles))
     codec.decode(content, category[styles], samplers, float(guided), [one.key for one in frames])
     phrases = [to_tokens(sampler.notes()) for sampler in samplers]
-    named = _encode(codec, phrases, frames).log_logits.argmax(1)
+    named = _encode(codec, phrases, frames).style_log_probabilities.argmax(1)
     report.add(_TWO, name, _counts(phrases, styles))
     right = np.bincount(styles[named == styles], minlength=2)
     claimed = np.maximum(np.bincount(named, minlength=2)[:2], 1)
@@ -128,7 +128,11 @@ def _transfer(
     phrases = [to_tokens(sampler.notes()) for sampler in samplers]
     both = before, _encode(codec, phrases, held)
     report.add(_TWO, f"{name}, transfer", _counts(phrases, 1 - styles))
-    report.add(_THREE, name, tuple((one.log_logits.argmax(1) == styles).mean() for one in both))
+    report.add(
+        _THREE,
+        name,
+        tuple((one.style_log_probabilities.argmax(1) == styles).mean() for one in both),
+    )
     known = train[:: -(-len(train) // _PROBED)]
     probe = LogisticRegression(max_iter=1000)
     probe.fit(_encode(codec, [one.heard for one in known], known).content, _styles(known))

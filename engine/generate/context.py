@@ -104,7 +104,7 @@ class Harmony:
 
     def key_of(self, passage: Passage) -> int:
         middle = self.beats.at(np.array((passage.start + passage.stop) // 2))
-        return trained_key(Key.from_number(self.keys[middle]))
+        return trained_key(Key.from_number(int(self.keys[middle])))
 
     def logit_bias(self, ticks: Ints) -> Floats:
         """[tick, 12] to add to a pitch class's logit."""

@@ -81,7 +81,7 @@ def assign_voices(events: Events) -> tuple[Events, tuple[Track, ...]]:
     guessed = find_drums(tracks, notes, hinted)
     drums = [guess if sure is None else sure for sure, guess in zip(said, guessed, strict=True)]
 
-    order = np.lexsort((strikes[firsts], drums))
+    order = np.lexsort((strikes[firsts], np.array(drums, bool)))
     voices = np.full(len(ports) * 16 + 1, NONE)
     voices[found[order]] = np.arange(len(order))
     table["voice"] = voices[parts]

@@ -90,7 +90,9 @@ def _soloists(source: Notes, tune: Notes) -> Ints:
     counts = np.minimum(after - first, _MOST_CANDIDATES)
     note = np.arange(len(tune)).repeat(counts)
     like = source[(first - counts.cumsum() + counts).repeat(counts) + np.arange(len(note))]
-    weights = 1.0 + sum(like[name] == tune[name][note] for name in ("pitch", "length", "velocity"))
+    weights = 1 + np.sum(
+        [like[name] == tune[name][note] for name in ("pitch", "length", "velocity")], 0
+    )
 
     origins = np.full(len(tune), NONE)
     for _ in range(_MOST_SOLOISTS):

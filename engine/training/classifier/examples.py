@@ -69,7 +69,9 @@ def arranged_examples(
     ):
         options = Options(PREFIX + style, seed=seed, role="melody", density=random.beta(3, 3))
         try:
-            arranged = engine.run_on_part("transfer", tunes[random.integers(len(tunes))], options)
+            arranged = engine.run_on_part(
+                "transfer", tunes[int(random.integers(len(tunes)))], options
+            )
         except StylebridgeError:
             continue
         for _ in range(2):

@@ -103,4 +103,4 @@ def _windows(clip: Clip, hop: int) -> Iterator[tuple[int, int, Metre, int]]:
     for start, stop in bar_spans(clip, BARS, hop):
         metre, key = clip.metre_at(start), keys[beats.at(np.array((start + stop) // 2))]
         if stop - start == BARS * metre.bar_ticks:
-            yield start, stop, metre, trained_key(Key.from_number(key))
+            yield start, stop, metre, trained_key(Key.from_number(int(key)))

@@ -22,6 +22,7 @@ _TRAINERS = {  # the module, its function, and the stem of the files that it wri
     "keyboard": ("keyboard.recipe", "train_keyboard", "keyboard"),
     "live-harmony": ("live_harmony.recipe", "train_live_harmony", "live-harmony"),
     "melody": ("melody", "train_finder", "melody"),
+    "classifier": ("classifier.recipe", "train_classifier", "classifier"),
     "touch": ("performance.recipe", "train_clip", "touch"),
     "live": ("performance.recipe", "train_live", "live"),
     "drums": ("performance.recipe", "train_drums", "drums"),

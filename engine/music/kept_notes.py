@@ -20,7 +20,10 @@ from stylebridge.engine.music.events import (
 )
 from stylebridge.engine.music.pedal import pedal_spans
 
-_TUNE_TRACKS = ("Melody", "Soprano", "")  # a quartet's tune is a violin's, whoever played it
+_TUNE_TRACKS = ("Melody", "Soprano", "")
+_FIRST_VIOLIN = "Violin 1"  # a quartet's tune is a violin's, whoever played it
+# One line is one instrument: it does not change its sound from bar to bar.
+_LINES = ("Alto", "Tenor", "Bass", "Violin 2", "Viola", "Cello")
 _SWUNG = BEAT // 5  # how far swing moves a note of the tune
 _MOST_CANDIDATES, _MOST_SOLOISTS, _SHORTEST_SOLO = 32, 8, 6
 _MOSTLY, _ALL = 0.7, 0.95
@@ -56,12 +59,20 @@ def keep_sounds(source: Clip, notes: Notes, tracks: Sequence[Track], spare_chann
                 tables += _tune_events(source, played, notes[own], origins[own], track)
                 tracks[0] = _playing_as(track, source.track(origins[own[0]]))
                 continue
-        origins[own] = _accompanists(source.notes, notes[own])
-        for origin in _by_frequency(origins[own]):
+        # A track that the source has too, as an earlier result does, is the same player's.
+        namesakes = [n for n, each in enumerate(source.tracks) if each.name == track.name != ""]
+        theirs = source.notes[np.isin(source.notes["voice"], namesakes)]
+        if track.name == _FIRST_VIOLIN and not len(theirs):
+            continue
+        origins[own] = _accompanists(theirs if len(theirs) else source.notes, notes[own])
+        for rank, origin in enumerate(_by_frequency(origins[own])):
             kept, player = own[origins[own] == origin], source.track(origin)
-            if len(kept) >= _ALL * len(own):
+            is_line = track.name in _LINES
+            if not rank and (len(theirs) or len(kept) >= (0.5 if is_line else _ALL) * len(own)):
                 tracks[voice], target = _playing_as(track, player), voice
-            elif player.program not in (None, track.program) and len(tracks) < most:
+            elif is_line:
+                continue
+            elif player.program not in (None, tracks[voice].program) and len(tracks) < most:
                 notes["voice"][kept] = target = len(tracks)
                 tracks.append(_playing_as(track, player))
             else:

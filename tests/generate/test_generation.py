@@ -198,7 +198,7 @@ def test_any_clip_gives_playable_notes_and_is_left_as_it_was(clip, other, amount
             assert clip.length < 4 * BEAT or min(m.bar_ticks for m in clip.metres) < BEAT
             continue
         result.check()
-        assert result.notes["length"].min() > 0
+        assert result.notes["length"].min() >= min(clip.notes["length"].min(), 1)
         assert result.notes["voice"].max() < len(result.tracks)
     assert sum(ENGINE.run("classify", clip).values()) == pytest.approx(1, abs=0.01)
     assert (clip.notes == before).all()

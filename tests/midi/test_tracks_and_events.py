@@ -209,6 +209,16 @@ def test_kept_notes_among_new_ones_have_their_own_channel_in_that_track():
     assert pedal(backing) == pedal(messages(BAND)[3])[:4]
 
 
+def test_a_track_of_an_earlier_result_stays_one_instrument():
+    names = ("Violin 1", "Violin 2", "Viola")
+    players = zip(names, (0, 1, 2), (40, 48, 41), strict=True)
+    source = parse_clip(file_of(*(track(line(TUNE), *player) for player in players)))
+    notes = source.notes.copy()
+    notes["pitch"][notes["onset"] >= 8 * BEAT] += 1
+    result = join_arrangement(source, Clip(notes, source.length, tracks=named(*names)))
+    assert result.tracks == source.tracks
+
+
 def test_a_tune_that_passes_between_parts_changes_program():
     source = parse_clip(
         file_of(track(line(TUNE), "Sax", 0, 65), track(line(TUNE, start=16), "Flute", 1, 73))

@@ -22,7 +22,7 @@ from stylebridge.engine.music.tracks import find_voices, track_label
 
 # The probability that a note needs to be in the tune. Where the tune is mostly on top, as a
 # hymn's is, to lose one of its notes is worse than to keep another that is on top.
-_LIKELY, _POSSIBLE, _MOSTLY_ON_TOP = 0.4, 0.08, 0.75
+_LIKELY, _POSSIBLE, _MOSTLY_ON_TOP = 0.25, 0.03, 0.7
 _NO_TUNE = 0.15  # with a smaller share of its top notes in the tune, a part is chords
 _SURELY_BASS, _SURELY_TUNE = 43, 57  # a lone line's median pitch; between them the network decides
 _LOW_LINE_ODDS = 4
@@ -133,10 +133,8 @@ class MelodyFinder:
             return top if textures.is_tuneful(notes[tops]) else _Line(own[:0])
         sung = self._probabilities(notes, beats)[:, MELODY]
         needed = np.full(len(notes), _LIKELY)
-        if sung[tops].mean() > _MOSTLY_ON_TOP:
+        if sung[tops].mean() > _MOSTLY_ON_TOP or (has_tune and not alone):
             needed[tops] = _POSSIBLE
-        if has_tune and not alone:
-            needed[tops] = _POSSIBLE / 4
         best = best_of_each(chord, sung - needed)
         best = best[sung[best] > needed[best]]
         if len(best) > _NO_TUNE * min(len(tops), len(beats.onset)):

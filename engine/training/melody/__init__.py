@@ -16,8 +16,8 @@ from stylebridge.engine.training.melody.notes import note_batch, note_loss
 from stylebridge.engine.training.melody.parts import PartExamples, part_loss
 from stylebridge.engine.training.melody.pieces import STYLE_SHARES, Pieces
 
-_NOTE_STEPS, _PART_STEPS = 10_000, 4_000
-_ARRANGEMENTS_A_STEP = 3
+_NOTE_STEPS, _PART_STEPS = 6_000, 3_500
+_ARRANGEMENTS_A_STEP = 6
 _VALID_BATCHES = 40
 
 

@@ -23,11 +23,9 @@ def evaluate(corpus: Path, split: str, weights: Path) -> dict[str, dict[str, flo
 
     def arrange(name: str, tune: Clip, options: Options) -> tuple[Notes, Notes]:
         """The tune and its accompaniment. The count of notes at other settings is tallied too."""
-        others = [{"density": 0}, {"density": 1}, {"seed": options.seed + 1}]
-        notes, *rest = (
-            engine.run("transfer", tune, replace(options, **change)).notes
-            for change in ({}, *others)
-        )
+        others = [replace(options, density=density) for density in (0, 1)]
+        others.append(replace(options, seed=options.seed + 1))
+        notes, *rest = (engine.run("transfer", tune, each).notes for each in (options, *others))
         count, sparse, busy, again = (np.count_nonzero(each["voice"]) for each in (notes, *rest))
         tally.add(name, busy_over_sparse=[busy / sparse], change_by_seed=[abs(again / count - 1)])
         return notes[notes["voice"] == 0], notes[notes["voice"] > 0]

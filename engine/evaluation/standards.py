@@ -110,7 +110,8 @@ def with_backing(tune: Clip, chords: Progression, playing: str) -> Clip:
     random, melody = Random(0), tune.notes.copy()
     melody["pitch"] += 12 * (np.median(melody["pitch"]) < 68)
     rows = [row for span in chords for row in PLAYING[playing](*span, random)]
-    backing = make_notes(*np.array(rows).T, 80, 1)
+    onset, length, pitch = np.array(rows).T
+    backing = make_notes(onset, length, pitch, 80, 1)
     return replace(
         tune, notes=np.concatenate([melody, backing]), tracks=(Track("Lead"), Track("Keys"))
     )

@@ -99,14 +99,6 @@ def read_chords(
     hints = np.add.reduceat(tune + (slots.heard - slots.above_bass) * lengths[:, None], starts)
     basses = _basses(slots, starts)
     chords = _name(heard, hints, basses % 12, keys[slots.beat[starts]])
-    # A bass that walks straight on from a note outside the chord does not make it a slash chord.
-    after = np.minimum(starts + 1, len(lengths) - 1)
-    walks = ~slots.block[starts] & (np.abs(np.abs(slots.lowest[after] - basses) - 1.5) < 1)
-    walks &= ~np.isin(after, starts)
-    chords = [
-        chord._replace(bass=chord.root) if walking and chord.bass not in chord.tones else chord
-        for chord, walking in zip(chords, walks.tolist(), strict=True)
-    ]
     edges = np.maximum(np.append(slots.edges[starts], slots.edges[-1]), 0).tolist()
     kept = np.flatnonzero(live[starts] & (basses >= 0)).tolist()
     return merged(

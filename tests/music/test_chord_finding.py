@@ -116,4 +116,4 @@ def test_any_notes_give_spans_in_order(rows, metre, pickup):
     edges = [0, *(tick for span in spans for tick in span[:2]), beats.bar_lines[-1]]
     assert edges == sorted(edges)
     assert all(span.onset < span.end for span in spans)
-    assert all(c.bass == c.root or c.bass in notes["pitch"] % 12 for _, _, c in spans)
+    assert {span.chord.bass for span in spans} <= set(notes["pitch"] % 12)

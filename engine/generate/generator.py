@@ -20,11 +20,11 @@ from stylebridge.engine.models.vae.design import PAPER_STYLES
 from stylebridge.engine.models.vae.tokens import BARS
 from stylebridge.engine.music.chord_symbols import parse_chords
 from stylebridge.engine.music.chords import Progression
-from stylebridge.engine.music.clip import BEAT, Bools, Clip, Notes, make_notes
+from stylebridge.engine.music.clip import BEAT, Clip, Notes, make_notes
 from stylebridge.engine.music.key import Key
 from stylebridge.engine.music.key_finding import KEY_SCALES, estimate_keys, main_key
 from stylebridge.engine.music.lead_sheet import LeadSheet
-from stylebridge.engine.music.metre import Beats, find_beats
+from stylebridge.engine.music.metre import find_beats
 from stylebridge.engine.options import Options
 from stylebridge.engine.styles import builtin, store
 from stylebridge.engine.styles.registry import Registry
@@ -60,7 +60,9 @@ class MusicGenerator:
             chords = parse_chords(options.chords, beats)
             keys = estimate_keys(_block_chords(chords), beats, frame.key)
             key = main_key(keys)
-            tune = self.top_line(chords, beats, KEY_SCALES[keys], clip.loop, shares, *randomness)
+            tune = write_top_line(
+                self._codec, chords, beats, KEY_SCALES[keys], clip.loop, shares, *randomness
+            )
             if not len(tune):
                 raise StylebridgeError("bad_value", "The chords are all rests. Give at least one.")
         else:
@@ -74,20 +76,7 @@ class MusicGenerator:
     def write_tune(self, sheet: LeadSheet, shares: Mapping[str, float], options: Options) -> Notes:
         """The arranger's new top line."""
         frame = sheet.chords, sheet.beats, sheet.scales, sheet.loop
-        return self.top_line(*frame, shares, options.temperature, options.seed)
-
-    def top_line(
-        self,
-        chords: Progression,
-        beats: Beats,
-        scales: Bools,
-        loop: bool,
-        shares: Mapping[str, float],
-        temperature: float,
-        seed: int,
-    ) -> Notes:
-        """A new tune over chords. `scales` are [beat, 12], and `shares` are by style name."""
-        return write_top_line(self._codec, chords, beats, scales, loop, shares, temperature, seed)
+        return write_top_line(self._codec, *frame, shares, options.temperature, options.seed)
 
     def vary(self, clip: Clip, options: Options) -> Clip:
         clip.check()

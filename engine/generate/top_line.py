@@ -43,6 +43,7 @@ def write_top_line(
 ) -> Notes:
     """One line in eighths, silent where there is no chord. Its velocities are 0.
 
+    `scales` are [beat, 12], and `shares` are by style name.
     Over the same chords the first and third phrases are alike, and the second and fourth.
     """
     random, style = np.random.default_rng(seed), TuneStyle.of(codec, shares)

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from stylebridge.engine.generate.context import ChordTones
-from stylebridge.engine.generate.generator import MusicGenerator
+from stylebridge.engine.generate.top_line import write_top_line
 from stylebridge.engine.jobs import Engine
+from stylebridge.engine.models.vae.codec import Codec
 from stylebridge.engine.music.chord_symbols import parse_chords
 from stylebridge.engine.music.clip import BEAT, Clip, Metre, ends, make_notes
 from stylebridge.engine.music.key import Key
@@ -16,6 +17,7 @@ from stylebridge.engine.music.metre import MID_BAR, find_beats
 from stylebridge.engine.options import Options
 
 ENGINE = Engine()
+CODEC = Codec.load(ENGINE.weights)
 BLANK = Clip(make_notes([], 0, 0), 0)
 
 
@@ -28,9 +30,8 @@ def top_line(chart, bars, key="C", metre=(4, 4), loop=False, seed=0, pickup=0):
         parse_chords(chart, beats),
         KEY_SCALES[[Key.parse(key).number] * len(beats.bar)],
     )
-    generator = ENGINE.registry.model(MusicGenerator)
     return (
-        generator.top_line(chords, beats, scales, loop, {"pop": 1}, 1.0, seed),
+        write_top_line(CODEC, chords, beats, scales, loop, {"pop": 1}, 1.0, seed),
         ChordTones(chords),
         beats,
     )

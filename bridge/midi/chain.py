@@ -39,6 +39,7 @@ class Context:
     settings: Settings
     clock: Callable[[], float]
     beats: BeatClock = field(default_factory=BeatClock)
+    backlog: float = 0.0  # seconds of work that no rest has yet made up for
 
 
 class Processor(ABC):

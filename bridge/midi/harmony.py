@@ -56,7 +56,7 @@ class Harmony(Processor):
     def __init__(self, context: Context, load: Callable[[], HarmonyModel]) -> None:
         self._context, self._load = context, load
         self._model: HarmonyModel | StylebridgeError | None = None
-        self._watchdog = Watchdog(context.clock)
+        self._watchdog = Watchdog(context)
         self._settings = context.settings
         self._parts: dict[int, _Voices] = {}
 

@@ -30,6 +30,7 @@ from stylebridge.engine.models.performance.live import LiveTouch
 
 _STOP_SECONDS = 1.0  # for a loop to drain
 _CLEAR_SECONDS = 2.0  # of play without the loop coming back
+_MOST_BACKLOG = 0.1  # seconds, so that one long stall does not silence the models for as long again
 _TIMED_NOTES = 10_000
 
 
@@ -64,7 +65,7 @@ class Stream:
             Touch(context, models.touch),
         )
         self._held, self._guard = held or Held(), LoopGuard()
-        self._stopped_until = self._looped_until = -inf
+        self._stopped_until = self._looped_until = self._resting_since = -inf
         self._played: int | None = None  # the velocity of the note that is going through
         self._delays = {source: deque[float](maxlen=_TIMED_NOTES) for source in get_args(Source)}
         self._last_timed = Event(-inf)
@@ -153,6 +154,8 @@ class Stream:
         return Timing(len(delays), float(median), float(p99))
 
     def _run(self, event: Event) -> None:
+        context, started = self._context, self._clock()
+        context.backlog = max(context.backlog - (started - self._resting_since), 0)
         try:
             run_chain(self._chain, event, self._put_out)
             for processor in self._chain:
@@ -161,6 +164,8 @@ class Stream:
             traceback.print_exc()
             self.release()
         self.due = min([processor.due for processor in self._chain])
+        self._resting_since = self._clock()
+        context.backlog = min(context.backlog + self._resting_since - started, _MOST_BACKLOG)
 
     def _put_out(self, event: Event) -> None:
         seconds, message, kind, _, source, _ = event

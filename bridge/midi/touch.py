@@ -17,7 +17,7 @@ class Touch(Processor):
 
     def __init__(self, context: Context, models: LiveTouch) -> None:
         self._context, self._models = context, models
-        self._watchdog = Watchdog(context.clock)
+        self._watchdog = Watchdog(context)
         self.reset()
 
     def reset(self) -> None:

@@ -13,10 +13,11 @@ from stylebridge.bridge.osc.clip_handlers import Handler, Request
 from stylebridge.bridge.osc.fields import PREFIX
 from stylebridge.bridge.osc.live_messages import BUTTONS, REQUESTS, SETTINGS
 from stylebridge.bridge.osc.packets import Address, Received
-from stylebridge.bridge.osc.shapes import Field, Message, as_sent
+from stylebridge.bridge.osc.shapes import Field, Message
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.jobs import Engine
 from stylebridge.engine.models.performance.live import Player
+from stylebridge.engine.options import as_sent
 from stylebridge.engine.styles import builtin
 from stylebridge.engine.styles.blend import parse_shares, unknown_style
 

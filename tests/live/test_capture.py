@@ -7,7 +7,7 @@ from midi_rig import Rig, engine, is_strike, keyed, pulses
 from stylebridge.bridge.midi.quantise import find_pace, on_the_grid
 from stylebridge.engine.music.clip import BEAT
 
-TUNE = [76, 76, 77, 79, 79, 77, 76, 74, 72, 72, 74, 76, 76, 74, 74, 72]
+TUNE = [69, 69, 70, 72, 72, 70, 69, 67, 65, 65, 67, 69, 69, 67, 67, 65]
 START, STOP, CONTINUE = [0xFA], [0xFC], [0xFB]
 
 
@@ -99,9 +99,9 @@ def test_a_clock_that_falls_silent_leaves_nothing_sounding():
 
 
 def test_new_notes_end_it_and_are_captured_in_turn():
-    rig = captured(56, *keyed([pitch - 5 for pitch in TUNE], 0.5, 12))
+    rig = captured(56, *keyed([pitch - 2 for pitch in TUNE], 0.5, 12))
     assert len(struck(rig, 12.001, 20)) == len(TUNE) - 1
-    assert [pitch + 5 for _, pitch in struck(rig, 20, 28, channel=0)] == TUNE
+    assert [pitch + 2 for _, pitch in struck(rig, 20, 28, channel=0)] == TUNE
 
 
 def test_a_last_note_on_the_downbeat_is_no_new_phrase():

@@ -201,7 +201,7 @@ def test_harmony_sounds_beneath_a_note_and_is_released(start_engine, loopback, h
 
 def test_a_captured_phrase_comes_back_arranged_on_the_clocks_next_downbeat(start_engine, loopback):
     attach(start_engine, loopback, "--capture", "bach", "--bars", "2", "--channels")
-    tune = [76, 74, 72, 74, 76, 79, 74, 72]
+    tune = [69, 67, 65, 67, 69, 72, 67, 65]
     part = [(0, [0xFA]), *pulses(17, tempo=150), *keyed(tune, 0.4, gate=0.9), (6.8, [0xFC])]
     loopback.play(sorted(part, key=lambda timed: timed[0]))
     counts = np.cumsum([message == [0xF8] for message in heard(loopback)]) - 1

@@ -1,7 +1,7 @@
 """Two presses of Morph choose two clips, and the steps between them appear in a row."""
 
 import pytest
-from simulated_live import TIMEOUT_TICKS, REGION, note, played, tune
+from simulated_live import REGION, TIMEOUT_TICKS, note, played, tune
 
 STEPS = [f"Ode to Scale ({step}/3)" for step in (1, 2, 3)]
 

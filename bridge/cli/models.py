@@ -44,6 +44,7 @@ _EVALUATORS = {  # the module, and the weights without which the job is left out
     "invention": ("generation", "vae-write.onnx"),
     "vae": ("vae", "vae*.safetensors"),
     "velocity-networks": ("velocity_networks", "*-jazz.onnx"),
+    "files": ("files", ""),  # it needs no model
     "learning": ("learning", ""),  # it needs a base model of its own
 }
 

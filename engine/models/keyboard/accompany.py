@@ -15,13 +15,16 @@ from stylebridge.engine.models.keyboard.fixed import TRACK, around_fixed, fixed_
 from stylebridge.engine.models.keyboard.grid import Grid
 from stylebridge.engine.models.keyboard.layout import Slot, lay_out
 from stylebridge.engine.models.keyboard.sections import Place, find_sections
-from stylebridge.engine.models.keyboard.voices import CEILING, describe, note_table
+from stylebridge.engine.models.keyboard.sevenths import with_sevenths
+from stylebridge.engine.models.keyboard.voices import ANCHOR, CEILING, describe, note_table
 from stylebridge.engine.models.keyboard.voicing import Voicer
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Ints, Notes, make_notes, time_order
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
 MODEL = "keyboard"  # its network is MODEL.onnx, and its codebooks and tables MODEL.npz
+_OPENING = 6  # notes
+_HAND_POSITIONS = (0, 3, -3)  # semitones. Takes go round them, so that even one figure has several
 
 
 class Keyboard:
@@ -55,11 +58,12 @@ class Keyboard:
         codebooks, total = {**self.codebooks, **(learned or {})}, sum(styles.values())
         blend = [(codebooks[name], share / total) for name, share in styles.items() if share]
         choices = self._choose(sheet, grid, places, blend, density, seed)
-        figures = {section: each.codebook.figure(each.index) for section, each in choices.items()}
+        figures = {section: each.codebook.figure(each.number) for section, each in choices.items()}
+        sheet = with_sevenths(sheet, places, figures)
         slots = lay_out(sheet, grid, places, figures)
         if not slots:
             return make_notes([], [], [])
-        played = self._voice(sheet, grid, slots)
+        played = self._voice(sheet, grid, slots, _HAND_POSITIONS[seed % len(_HAND_POSITIONS)])
 
         section = np.array([slot.place.section for slot in slots])
         beats = np.bincount(section, [slot.cell.end - slot.cell.start for slot in slots]) / STEPS
@@ -89,7 +93,9 @@ class Keyboard:
         for bar, place in enumerate(places):
             run = runs.setdefault(place.section, [bar, bar])
             run[1] += run[1] == bar
-        contexts, random = Contexts(sheet, grid), np.random.default_rng(seed)
+        # Tunes differ in their opening, so that one seed does not give them all one figure.
+        opening = np.diff(sheet.melody["pitch"][:_OPENING]) % 128
+        contexts, random = Contexts(sheet, grid), np.random.default_rng([seed, *opening.tolist()])
         lines, onsets = sheet.beats.bar_lines, sheet.melody["onset"]
         before, choices = fixed_texture(sheet, grid), {}
         for number, (first, stop) in runs.items():
@@ -104,23 +110,32 @@ class Keyboard:
                 sung[len(sung) // 4] if len(sung) else np.inf,
             )
             choices[number] = choice = self.chooser.choose(blend, section, before, density, random)
-            before = choice.codebook.textures[choice.index]
+            before = choice.codebook.textures[choice.number]
         return choices
 
-    def _voice(self, sheet: LeadSheet, grid: Grid, slots: list[Slot]) -> Played:
+    def _voice(self, sheet: LeadSheet, grid: Grid, slots: list[Slot], position: int) -> Played:
         """The slots' notes, in order of slot, onset and pitch."""
         table = note_table(slots)
         onset, end = _times(sheet, grid, slots, table)
         voices = describe(sheet, slots, table, onset, end)
+        voices.marks[:, ANCHOR] += position
         step, _, row, slot = table
         meeting = joins(sheet, onset[slot.searchsorted(np.arange(len(slots)))])
         pitch = self._voicer.pitches(slots, voices, sheet.own_chords, meeting)[row]
-        start, bar = np.array([(each.cell.start, each.place.bar) for each in slots]).T
-        line = grid.bar_steps[grid.bar_steps.searchsorted(start, "right") - 1]
-        played = np.empty(len(slot), PLAYED)
-        columns = onset, end - onset, pitch, slot, np.maximum(step - line[slot], 0), bar[slot]
-        for name, column in zip(PLAYED.names, (*columns, voices.marks[row, CEILING]), strict=True):
-            played[name] = column
+        start, bar, span, required = np.array(
+            [(s.cell.start, s.place.bar, s.span, sum(1 << t for t in s.required)) for s in slots]
+        ).T[:, slot]
+        number = grid.bar_steps.searchsorted(start, "right") - 1
+        spare = (required > 0) & (required >> pitch % 12 & 1 == 0)
+        columns = (
+            *(onset, end - onset, pitch, slot),
+            np.maximum(step - grid.bar_steps[number], 0),
+            bar,
+            voices.marks[row, CEILING],
+            span + number,
+            (row > voices.first[slot]) * (1 + spare),
+        )
+        played = np.stack(columns, 1).astype(np.int32).view(PLAYED)[:, 0]
         _, kept = np.unique((slot << 40) + (onset - onset.min() << 7) + pitch, return_index=True)
         return played[kept[end[kept] > onset[kept]]]
 

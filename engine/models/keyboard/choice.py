@@ -24,7 +24,7 @@ class Section(NamedTuple):
 
 class Choice(NamedTuple):
     codebook: Codebook
-    index: int
+    number: int  # of the figure
     density: float  # the notes to a beat that it is to be played with
 
 
@@ -47,13 +47,16 @@ class Chooser:
         pools = [self._pool(codebook, section) for codebook, _ in styles]
         shares = np.array([share for _, share in styles])
         usual = [
-            _median(codebook.textures[pool, DENSITY], np.exp(scores - scores.max()))
+            _usual_density(codebook.textures[pool, DENSITY], scores, float(codebook.spread))
             for (codebook, _), (pool, scores) in zip(styles, pools, strict=True)
         ]
         wanted = shares @ usual + (density - 0.5) * np.log2(_DENSITY_RANGE)
 
         drawn = min(int(shares.cumsum().searchsorted(random.random())), len(styles) - 1)
         codebook, (pool, scores) = styles[drawn][0], pools[drawn]
+        tops = 12 * codebook.textures[pool, TOP]
+        low = tops <= max(section.floor + _SQUEEZE, np.sort(tops)[len(tops) // 3])
+        pool, scores = pool[low], scores[low]
         distance = np.abs(codebook.textures[pool, DENSITY] - wanted)
         near = distance <= max(_NEAR, np.sort(distance)[:_LEAST_CHOICE][-1])
         pool, scores = pool[near], scores[near]
@@ -69,12 +72,10 @@ class Chooser:
         return Choice(codebook, int(index), float(2**wanted))
 
     def _pool(self, codebook: Codebook, section: Section) -> tuple[Ints, Floats]:
-        """The figures that best fit the metre and the room under the tune, and their scores."""
+        """The figures that best fit the metre and the feel, and their scores."""
         misfit = _metre_misfit(codebook.figures[:, 0], section.beats)
         misfit += _feel_misfit(codebook, section.feel)
         pool = np.flatnonzero(misfit == misfit.min())
-        tops = 12 * codebook.textures[pool, TOP]
-        pool = pool[tops <= max(section.floor + _SQUEEZE, np.sort(tops)[len(tops) // 3])]
         return pool, -((codebook.contexts[pool] - section.context) ** 2) @ self.context_weights
 
 
@@ -96,7 +97,11 @@ def _feel_misfit(codebook: Codebook, wanted: Feel) -> Ints:
     return (feel == Feel.STRAIGHT) * ((codebook.textures[:, OFF_BEATS] > 0) + 2 * fast)
 
 
-def _median(values: Floats, weights: Floats) -> float:
-    order = values.argsort()
-    totals = weights[order].cumsum()
-    return float(values[order[totals.searchsorted(totals[-1] / 2)]])
+def _usual_density(densities: Floats, scores: Floats, spread: float) -> float:
+    """The median of the figures' densities by their probabilities, moved away from the plain
+    median. By itself it would leave a verse nearly as full as a chorus."""
+    order = densities.argsort()
+    totals = np.exp(scores - scores.max())[order].cumsum()
+    likely = densities[order[totals.searchsorted(totals[-1] / 2)]]
+    least, middle, most = densities[order[len(order) * np.array([1, 5, 9]) // 10]]
+    return float(min(max(middle + spread * (likely - middle), least), most))

@@ -1,54 +1,66 @@
 """Thins or thickens a voiced figure to the number of notes that is wanted, alike in every bar."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stylebridge.engine.models.keyboard.figures import BARS, STEPS
 from stylebridge.engine.models.keyboard.voicing import BASS_RANGE, MUD_BELOW, MUD_INTERVAL
 from stylebridge.engine.music.clip import Bools, Floats, Ints
 
-TOLERANCE = 0.05  # a figure this near to the wanted number of notes is left as it is
-PLAYED = np.dtype(
-    [(name, np.int32) for name in ("onset", "length", "pitch", "slot", "step", "bar", "ceiling")]
-)  # `step` counts from the bar line, and `bar` from the start of the section
-Played = np.ndarray
+TOLERANCE = 0.07  # a figure this near to the wanted number of notes is left as it is
+_LEGATO = 0.85  # of the time until it is struck again
+COLUMNS = (
+    *("onset", "length", "pitch", "slot"),
+    "step",  # from the bar line
+    "bar",  # from the start of the section
+    "ceiling",
+    "chord",  # a number that one chord's slots in one bar share
+    "inner",  # 1 above the bass; 2 if the chord can also do without its pitch class
+)
+PLAYED = np.dtype([(name, np.int32) for name in COLUMNS])
+Played = NDArray[np.void]
 
 
 def with_count(notes: Played, wanted: float) -> Played:
     """A section's notes, in order of slot, onset and pitch."""
-    if len(notes) > wanted * (1 + TOLERANCE):
-        return _thinned(notes, len(notes) - wanted)
+    least, most = wanted * (1 - TOLERANCE), wanted * (1 + TOLERANCE)
+    if len(notes) > most:
+        return _thinned(notes, len(notes) - most)
     for _ in range(3):
-        if len(notes) < wanted * (1 - TOLERANCE):
-            notes = _thickened(notes, wanted - len(notes))
+        if len(notes) < least - 1:
+            notes = _thickened(notes, least - len(notes))
     return notes
 
 
 def _thinned(notes: Played, excess: float) -> Played:
-    """Doublings go first, then notes that are struck again, from the weakest steps on. Each pitch
-    class of a slot stays, and a note that led into one that goes is held on instead."""
+    """Doublings go first, then notes that are struck again, then fifths, each from the weakest
+    steps on. A note that led into one that goes is held on instead."""
     strike, classes = _strikes(notes), notes["pitch"] % 12
-    doubling = ~_firsts(strike * 12 + classes)
-    spare = ~_firsts(notes["slot"] * 12 + classes)
-    order = np.where(doubling, 0, 10 + _stress(notes["step"])) + _tie_break(notes)
-    gone = _lowest(np.where(spare, order, np.inf), excess)
+    kinds = [
+        ~_firsts(strike * 12 + classes),
+        ~_firsts(notes["slot"] * 12 + classes),
+        ~_firsts(notes["chord"] * 12 + classes) & (notes["inner"] > 0),
+        notes["inner"] == 2,
+    ]
+    stress = _stress(notes["step"])
+    order = np.select(kinds, [0, 10 + stress, 20 + stress, 30 + stress], np.inf)
+    gone = _lowest(order + _tie_break(notes), excess)
     notes = notes.copy()
-    last: dict[tuple[int, int], int] = {}
-    for index, (onset, length, *key) in enumerate(
-        notes[["onset", "length", "pitch", "slot"]].tolist()
-    ):
-        before = last.get(tuple(key))
+    last: dict[tuple[int, int], tuple[int, int]] = {}  # each pitch's latest note that stays
+    rows = notes[["onset", "length", "pitch", "slot"]].tolist()
+    for index, (onset, length, pitch, slot) in enumerate(rows):
         if not gone[index]:
-            last[tuple(key)] = index
-        elif before is not None and 8 * notes["length"][before] >= 7 * (
-            onset - notes["onset"][before]
-        ):
-            notes["length"][before] = onset + length - notes["onset"][before]
+            last[pitch, slot] = index, onset
+        elif (pitch, slot) in last:
+            before, start = last[pitch, slot]
+            if notes["length"][before] >= _LEGATO * (onset - start):
+                notes["length"][before] = onset + length - start
     return notes[~gone]
 
 
 def _thickened(notes: Played, lack: float) -> Played:
     """Each strike can take one more note: the bass its octave, and the others the nearest of
-    their slot's upper pitches, or else an octave. The strongest steps do so first."""
+    their slot's upper pitches, or else an octave. Chords on strong steps do so first."""
     strike = _strikes(notes)
     first = np.flatnonzero(np.diff(strike, prepend=-1))
     struck, in_slot = (np.zeros((len(first), 128), bool) for _ in range(2))
@@ -65,7 +77,8 @@ def _thickened(notes: Played, lack: float) -> Played:
     free = np.where(top == bass, octave, upper) & ~struck & (pitches <= extra["ceiling"][:, None])
     distance = np.where(free, np.abs(pitches - top) + 12 * ~own, np.inf)
     extra["pitch"] = distance.argmin(1)
-    order = np.where(free.any(1), _tie_break(extra) - _stress(extra["step"]), np.inf)
+    order = _tie_break(extra) - _stress(extra["step"]) + 10 * (struck.sum(1) == 1)
+    order = np.where(free.any(1), order, np.inf)
     notes = np.concatenate([notes, extra[_lowest(order, lack)]])
     return notes[np.lexsort((notes["pitch"], notes["onset"], notes["slot"]))]
 

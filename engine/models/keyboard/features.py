@@ -10,8 +10,7 @@ from stylebridge.engine.models.keyboard.grid import Grid
 from stylebridge.engine.music.clip import BEAT, Floats, Ints, ends
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
-CONTEXT, TEXTURE = 13, 11
-BEATS_IN_BAR, TUNE_PITCH = 1, 6  # columns of a context
+SUNG = 5  # a column of a context
 DENSITY, OFF_BEATS, SIXTEENTHS, TOP = 0, 4, 5, 8  # and of a texture
 _WHOLE_PIECE = 48  # bars. In a shorter clip nothing is an opening verse or a last chorus
 

@@ -16,7 +16,8 @@ from stylebridge.engine.music.clip import Floats, Ints
 STEPS = 12  # to a felt beat: sixteenths, triplets and the eighths of 6/8 all fall on a step
 BARS = 4
 HEIGHTS = 56  # a note lies fewer semitones than this above its bass
-MOST_VOICES = 10
+MOST_VOICES, MOST_BEATS = 10, 12  # of a cell, and in a bar
+CONTEXT, TEXTURE = 13, 11  # how many numbers describe each; see features.py
 
 
 class Feel(IntEnum):
@@ -54,6 +55,7 @@ class Codebook:
     notes: Ints  # [note, 4] onset, length, height, passing
     contexts: Floats  # [figure, CONTEXT] what each accompanied; see features.py
     textures: Floats  # [figure, TEXTURE]
+    spread: float = 1.0  # how much more its pianists' density varied than their contexts foretell
 
     @classmethod
     def of(cls, figures: Sequence[Figure], contexts: Floats, textures: Floats) -> "Codebook":

@@ -21,7 +21,7 @@ def fixed_texture(sheet: LeadSheet, grid: Grid) -> Floats | None:
         return None
     onset, end = np.rint(grid.steps(np.stack([fixed["onset"], ends(fixed)]))).astype(int)
     played = np.isin(sheet.beats.bar, sheet.beats.bar[sheet.beats.at(fixed["onset"] + _EARLY)])
-    beats = np.count_nonzero(played & ~sheet.free[TRACK])
+    beats = int(np.count_nonzero(played & ~sheet.free[TRACK]))
     return texture(onset, np.maximum(end - onset, 1), fixed["pitch"], beats)
 
 

@@ -33,6 +33,7 @@ class Span(NamedTuple):
     start: int  # the step at which the figure meets the chord: a pushed one counts from its beat
     end: int
     pushed: bool
+    stop: int  # nothing is struck from here on: it is `end`, or where the next chord is pushed to
 
 
 def lay_out(
@@ -54,11 +55,12 @@ def lay_out(
             for index in range(max(first - 1, 0), arriving.stop):
                 span, chord = spans[index], sheet.chords[index].chord
                 arrives = index in arriving
-                stop = max(min(span.end, end), span.start + 1)
+                stop = max(min(span.stop, end), span.start + 1)
                 for cell in _play(cells, start, max(span.start, start), stop, arrives):
                     bass = _bass(chord, cell, sheet.own_chords)
                     by_span[index].append(Slot(cell, figure, place, index, bass))
 
+    scales = sheet.scales[sheet.beats.at(np.array([span.onset for span in sheet.chords]))].tolist()
     for index, (span, slots) in enumerate(zip(spans, by_span, strict=True)):
         if not slots and (span.end - span.start >= STEPS or sheet.own_chords):
             place = places[min(bisect_right(lines, span.start), len(places)) - 1]
@@ -67,7 +69,9 @@ def lay_out(
             cell = _block(fullest, span.start, max(span.end, span.start + 1), _HAND)
             slots.append(Slot(cell, figure, place, index, sheet.chords[index].chord.bass))
         if slots:
-            _state_chord(slots, sheet.chords[index].chord, span, sheet.own_chords)
+            chord = sheet.chords[index].chord
+            implied = not sheet.own_chords and _is_implied(chord, scales[index])
+            _state_chord(slots, chord, span, sheet.own_chords, implied)
     if sheet.ending and by_span[-1]:
         by_span[-1] = _close(by_span[-1], sheet, grid, spans[-1])
     return [slot for slots in by_span for slot in slots]
@@ -80,7 +84,8 @@ def find_spans(sheet: LeadSheet, grid: Grid) -> list[Span]:
     # A chord that is over before the next beat has to be played where it stands.
     passing = pushed & (edges[:, 0] == edges[:, 1]) | (edges[:, 0] == grid.beat_steps[-1])
     edges[passing] = np.minimum(steps[passing], grid.beat_steps[-1] - np.array([1, 0]))
-    return list(map(Span, *edges.T.tolist(), (pushed | passing).tolist()))
+    stops = np.where(edges[:, 1] - steps[:, 1] > _LOOSE, steps[:, 1] - 1, edges[:, 1]).astype(int)
+    return list(map(Span, *edges.T.tolist(), (pushed | passing).tolist(), stops.tolist()))
 
 
 def _best_bar(figure: Figure, changes: set[int], phase: int) -> tuple[Cell, ...]:
@@ -103,12 +108,14 @@ def _play(
         line = start
     for cell in cells:
         low, high = max(cell.start, start - line), min(cell.end, end - line)
+        if low >= high:
+            continue
         early = low - STEPS * (low == cell.start)  # an anticipation comes with its cell
         notes = [(line + at, length, v) for at, length, v in cell.notes if early <= at < high]
-        if low < high and notes:
-            yield _with_notes(cell, notes)._replace(
-                start=line + low, end=line + high, change=arrives or cell.change
-            )
+        if notes:
+            own = cell if len(notes) == len(cell.notes) else _with_notes(cell, notes)
+            played = tuple(notes) if own is cell else own.notes
+            yield Cell(line + low, line + high, arrives or cell.change, *own[3:-1], played)
             arrives = False
 
 
@@ -139,15 +146,18 @@ def _block(cell: Cell, start: int, end: int, most: int) -> Cell:
 
 
 def _bass(chord: Chord, cell: Cell, own_chords: bool) -> int:
-    """Within one chord, a bass that alternated with the fifth does so again."""
-    alternates = not cell.change and cell.bass == 7 and 7 in chord.intervals
-    if alternates and chord.bass == chord.root and not own_chords:
-        return (chord.root + 7) % 12
+    """Within one chord, a bass that went on to the third or fifth does so again."""
+    wanted = {3: (3, 4), 4: (3, 4), 7: (6, 7)}.get(cell.bass, ())
+    if not (cell.change or own_chords) and chord.bass == chord.root:
+        return (chord.root + next((up for up in wanted if up in chord.intervals), 0)) % 12
     return chord.bass
 
 
-def _state_chord(slots: list[Slot], chord: Chord, span: Span, own_chords: bool) -> None:
-    """Have one chord's slots strike its bass as it arrives, and sound the notes that name it."""
+def _state_chord(
+    slots: list[Slot], chord: Chord, span: Span, own_chords: bool, implied: bool
+) -> None:
+    """Have one chord's slots strike its bass as it arrives, and sound the notes that name it.
+    It is `implied` if its root and the key say what it is."""
     first, figure = slots[0], slots[0].figure
     cell, telling = first.cell, _telling_tones(chord, own_chords)
     opens_on_beat = any(bar and bar[0].notes[0][0] <= 0 for bar in figure.bars)
@@ -157,14 +167,22 @@ def _state_chord(slots: list[Slot], chord: Chord, span: Span, own_chords: bool) 
         later = [note for note in cell.notes if note[0] > span.start]
         pushed = [(span.start, held, voice) for voice in (0, *struck[1:][1 - _HAND :])]
         first.cell = _with_notes(cell, pushed + later)._replace(start=span.start)
-    elif opens_on_beat and not any(at <= span.start and not voice for at, _, voice in cell.notes):
-        later = [at for at, _, voice in cell.notes if not voice]
-        bass = (span.start, min(later, default=cell.end) - span.start, 0)
+    elif opens_on_beat and not any(
+        at <= span.start < at + length and not voice for at, length, voice in cell.notes
+    ):
+        again = [at for at, _, voice in cell.notes if at > span.start and not voice]
+        longest = max(note[1] for bar in figure.bars for own in bar for note in own.notes)
+        bass = (span.start, min(min(again, default=cell.end) - span.start, longest), 0)
         first.cell = _with_notes(cell, [bass, *cell.notes])._replace(start=span.start)
 
-    # A figure of bare fifths or octaves stays so, unless the user's chord has more to say.
-    usual = max(len({up % 12 for up in c.heights}) for bar in figure.bars for c in bar)
-    if usual >= 3 or (own_chords and len(chord.intervals) > 3):
+    # A figure of bare fifths or octaves stays so, unless the chord has more to say.
+    has_third = any(
+        (slot.cell.bass + up) % 12 in (3, 4) for slot in slots for up in slot.cell.heights
+    )
+    if implied and not has_third:
+        return
+    has_chords = any(len({up % 12 for up in c.heights}) > 2 for bar in figure.bars for c in bar)
+    if has_chords or (own_chords and len(chord.intervals) > 3):
         needed = [tone for tone in telling[: _HAND if own_chords else 1] if tone != chord.bass]
         fullest = max(slots[:2], key=lambda slot: len(slot.cell.heights))
         fullest.cell = _with_voices(fullest.cell, len(needed) + 1)
@@ -173,6 +191,12 @@ def _state_chord(slots: list[Slot], chord: Chord, span: Span, own_chords: bool) 
             room = len(slot.cell.heights) - 1
             slot.required = tuple(wanted[: room if slot is fullest and own_chords else room - 1])
         fullest.required = max(fullest.required, tuple(needed), key=len)
+
+
+def _is_implied(chord: Chord, scale: list[bool]) -> bool:
+    """Whether it is the one triad that the key has on its bass."""
+    thirds = [up for up in (3, 4) if scale[(chord.bass + up) % 12]]
+    return chord.bass == chord.root and chord.intervals == (0, *thirds, 7)
 
 
 def _telling_tones(chord: Chord, own_chords: bool) -> list[int]:
@@ -203,7 +227,7 @@ def _close(slots: list[Slot], sheet: LeadSheet, grid: Grid, span: Span) -> list[
     """The figure stops on a held chord, from the beat of the tune's last note."""
     last_note = grid.steps(sheet.melody["onset"][-1:]).max(initial=0)
     beat = int(grid.beat_steps[grid.beat_steps.searchsorted(last_note + STEPS // 2, "right") - 1])
-    start = beat if span.start < beat < span.end else span.start
+    start = beat if span.start < beat < span.stop else span.start
     fullest = max(slots, key=lambda slot: len(slot.cell.heights))
     chord = sheet.chords[-1].chord
     required = [tone for tone in _telling_tones(chord, sheet.own_chords) if tone != chord.bass]

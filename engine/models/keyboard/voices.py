@@ -68,6 +68,8 @@ def describe(sheet: LeadSheet, slots: list[Slot], table: Ints, onset: Ints, end:
             on = (starts[sung] <= ticks) & (ticks < stops[sung])
             classes[row[on], TUNE + place, (pitch[sung] - bass[row])[on] % 12] = 1
         np.minimum.at(ceiling, row, _lowest_sung(sheet, onset, end) - 1)
+        # No voice may take the room that one above it needs.
+        ceiling = np.minimum.accumulate((ceiling + 128 * slot)[::-1])[::-1] - 128 * slot
 
     entry = np.full(count, step.max())
     np.minimum.at(entry, row, step)

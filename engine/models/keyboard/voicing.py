@@ -13,7 +13,7 @@ from stylebridge.engine.music.clip import Bools, Floats, Ints
 REACH = 24  # semitones each way in the tables of counts
 BASS_RANGE = (28, 60)
 MUD_BELOW, MUD_INTERVAL = 45, 4  # a third or less, over a note under A2
-_OCTAVES, _BEAM = 2, 3  # of the bass, and voicings kept over each
+_OCTAVES, _BEAM = 2, 2  # of the bass, and voicings kept over each
 _BATCH = 256  # slots at once, so that memory stays small
 _RULED_OUT, _MISSING, _NO_ROOM = -1000.0, -100.0, -12.0
 _HEIGHT = np.arange(HEIGHTS)
@@ -98,13 +98,10 @@ class Voicer:
                 allowed[row][:, _CLASS] & (least[:, None] <= _HEIGHT) & (most[:, None] >= _HEIGHT)
             )
             gain[~fits] = _RULED_OUT
-            gain[np.arange(len(row)), below] = _NO_ROOM
             # Each required class must be left a voice, and a place under the tune.
             missing = required[slot[live]] & (used[live] == 0)
             lost = _lost(missing, roof[live], sizes[slot[live]] - 1 - voice)
-            lost[np.arange(len(row)), below] = np.maximum(
-                missing.sum(1) - (sizes[slot[live]] - 1 - voice), lost[np.arange(len(row)), below]
-            )
+            gain[np.arange(len(row)), below] = _NO_ROOM
             totals = (scores[live, None] + gain).reshape(-1, _BEAM * HEIGHTS)
             ranked = totals + _MISSING * lost.reshape(totals.shape)
             best = np.argpartition(-ranked, _BEAM, axis=1)[:, :_BEAM]

@@ -7,12 +7,14 @@ import torch
 from torch import Tensor
 
 from stylebridge.engine.models.keyboard.choice import Chooser
-from stylebridge.engine.models.keyboard.features import CONTEXT, TEXTURE
+from stylebridge.engine.models.keyboard.features import DENSITY
+from stylebridge.engine.models.keyboard.figures import CONTEXT, TEXTURE
 from stylebridge.engine.training.keyboard.extraction import Passage
 
 _STEPS, _BATCH, _CANDIDATES = 250, 128, 1024
 _BANDWIDTH = 0.45  # in standard deviations: textures this near count as the same
 _SECTION_BARS = 8
+_MOST_SPREAD = 3.0  # more would turn a slight leaning into the sparsest or the fullest texture
 
 
 class _Style(NamedTuple):
@@ -35,7 +37,7 @@ def fit_chooser(styles: list[list[list[Passage]]], seed: int) -> Chooser:
         context, texture = (log.exp() / unit**2 for log, unit in zip(logs, units, strict=True))
         loss = torch.stack([_loss(table, context, texture, units[1]) for table in tables]).sum()
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
     return Chooser(context.detach().numpy(), texture.detach().numpy())
 
@@ -69,3 +71,20 @@ def _loss(table: _Style, context: Tensor, texture: Tensor, unit: Tensor) -> Tens
 
 def _distances(rows: Tensor, others: Tensor, weights: Tensor) -> Tensor:
     return (rows**2 @ weights)[:, None] + others**2 @ weights - 2 * (rows * weights) @ others.T
+
+
+def density_spread(chooser: Chooser, pieces: list[list[Passage]]) -> float:
+    """The deviation of a style's densities within a metre, over that of those foretold for them
+    by the other pieces."""
+    table = _table(pieces)
+    order = table.textures[:, DENSITY].argsort()
+    table = _Style(*(part[order] for part in table))
+    own = _Style(*(part[:: len(order) // _CANDIDATES + 1] for part in table))
+    alike = (own.piece[:, None] != table.piece) & (own.metre[:, None] == table.metre)
+    scores = -_distances(own.contexts, table.contexts, torch.from_numpy(chooser.context_weights))
+    likely, middle = (
+        table.textures[((each - 1e4 * ~alike).softmax(1).cumsum(1) < 0.5).sum(1), DENSITY]
+        for each in (scores, 0 * scores)
+    )
+    spread = (own.textures[:, DENSITY] - middle).std() / (likely - middle).std()
+    return min(float(spread), _MOST_SPREAD)

@@ -10,6 +10,7 @@ from stylebridge.engine.models.keyboard.features import Contexts, texture
 from stylebridge.engine.models.keyboard.figures import (
     BARS,
     HEIGHTS,
+    MOST_BEATS,
     MOST_VOICES,
     STEPS,
     Cell,
@@ -24,7 +25,6 @@ from stylebridge.engine.music.chords import Chord
 from stylebridge.engine.music.clip import Floats, Ints, ends
 from stylebridge.engine.training.keyboard.pieces import Piece
 
-MOST_BEATS = 12  # in a figure's bar
 _BASS_LEAP = 9  # semitones. A note further above the bass is no new bass
 _Row = tuple[int, int, int]  # a note's onset and length in steps, and its pitch
 
@@ -36,7 +36,6 @@ class Passage(NamedTuple):
     bar: int  # its first
     slots: list[Slot]  # the figure's cells where they were played
     basses: list[int]  # the pitch of each slot's bass
-    regularity: float  # from 0 to 1: how alike the rhythms of its bars are
     off_grid: float  # the share of its notes that had to be moved to a step
 
 
@@ -91,7 +90,6 @@ def find_passages(piece: Piece) -> Iterator[Passage]:
             bars[number] = bars[number] or bars[number - 1]
         basses = [bass for _, _, bass in found]
         figure = Figure(beats + (rest > 0), feel, round(np.mean(basses)), tuple(bars))
-        rhythms = [{note[0] for cell in cells for note in cell.notes} for cells in bars]
         yield Passage(
             figure,
             contexts.of(bar, bar + BARS),
@@ -99,7 +97,6 @@ def find_passages(piece: Piece) -> Iterator[Passage]:
             bar,
             [Slot(cell, figure, places[bar], index, bass % 12) for cell, index, bass in found],
             basses,
-            float(np.mean([len(a & b) / len(a | b) for a, b in pairwise(rhythms)])),
             float(np.mean(np.abs(onset - onsets[own]) > 0.7)),
         )
 
@@ -134,8 +131,9 @@ def _cells(
             lowest = min(pitch for *_, pitch in part)
             if index != before or not bass + _BASS_LEAP < lowest < bass + HEIGHTS:
                 bass = lowest
-            if part[0][0] < high > low:
-                yield _cell(part, low, high, index != before, bass, chords[index]), index, bass
+            cell = _cell(part, low, high, index != before, bass, chords[index])
+            if cell.notes and low < high:
+                yield cell, index, bass
                 before = index
 
 
@@ -154,7 +152,9 @@ def _split_at_basses(rows: list[_Row], start: int) -> list[list[_Row]]:
 def _cell(rows: list[_Row], start: int, end: int, change: bool, bass: int, chord: Chord) -> Cell:
     heights = sorted({0, *(pitch - bass for *_, pitch in rows if pitch - bass < HEIGHTS)})
     heights = heights[:MOST_VOICES]
-    lengths = {(at, pitch - bass): length for at, length, pitch in rows if at < end}
+    lengths = {
+        (at, pitch - bass): length for at, length, pitch in rows if start - 2 * STEPS <= at < end
+    }
     notes = [
         (at, length, heights.index(up)) for (at, up), length in lengths.items() if up in heights
     ]

@@ -1,24 +1,23 @@
 """`stylebridge train keyboard`."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import torch
 from torch import nn
 
-from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.models.keyboard.accompany import MODEL
-from stylebridge.engine.models.keyboard.figures import BARS, Feel
+from stylebridge.engine.models.keyboard.figures import Feel
 from stylebridge.engine.models.keyboard.network import VoicingNetwork
 from stylebridge.engine.music.clip import Clip
-from stylebridge.engine.music.tracks import pitched_part
 from stylebridge.engine.styles.builtin import STYLES
-from stylebridge.engine.training.corpus import split_files
+from stylebridge.engine.training.corpus import read_clips
 from stylebridge.engine.training.export import export_graph
-from stylebridge.engine.training.keyboard.choice import fit_chooser
+from stylebridge.engine.training.keyboard.choice import density_spread, fit_chooser
 from stylebridge.engine.training.keyboard.extraction import Passage, codebook_of, find_passages
 from stylebridge.engine.training.keyboard.pieces import Piece, corpus_parts, make_piece, rewritten
+from stylebridge.engine.training.keyboard.selection import select_figures
 from stylebridge.engine.training.keyboard.voicing import (
     Examples,
     count_tables,
@@ -28,9 +27,8 @@ from stylebridge.engine.training.keyboard.voicing import (
 from stylebridge.engine.training.loop import DEVICE, Run, Schedule, fit
 
 KEYBOARD_STYLES = tuple(name for name, style in STYLES.items() if style.texture == "keyboard")
-_STEPS, _BATCH, _CHECKED = 8000, 512, 20_000
+_STEPS, _BATCH, _CHECKED = 4000, 512, 20_000
 _FIGURES = 2500  # of one style, in one metre and feel
-_SUNG = 5  # the column of a context that has the share of the time for which the tune sounds
 _INPUTS = ("classes", "numbers", "marks", "bass", "below", "used")
 _log = logging.getLogger(__name__)
 
@@ -39,16 +37,16 @@ Read = list[tuple[Piece, list[Passage]]]
 
 def train_keyboard(run: Run) -> None:
     train, valid = (
-        {style: read_style(run, style, split) for style in KEYBOARD_STYLES}
+        {style: read_pieces(run, style, split) for style in KEYBOARD_STYLES}
         for split in ("train", "valid")
     )
     train_voicing(run, train, valid)
     collect_figures(run, train)
 
 
-def read_style(run: Run, style: str, split: str) -> Read:
+def read_pieces(run: Run, style: str, split: str) -> Read:
     """A style that has few pieces in 4/4 or 6/8 also gets those that can be rewritten so."""
-    clips = [pitched_part(read_clip(path)) for path in split_files(run.corpus, style, split)]
+    clips = list(read_clips(run.corpus, style, split))
     metres = [clip.metres[0][:2] for clip in clips]
     others = filter(None, map(rewritten, clips))
     clips += [clip for clip in others if metres.count(clip.metres[0][:2]) < 20]
@@ -60,28 +58,14 @@ def _read(clip: Clip) -> tuple[Piece, list[Passage]]:
     return piece, list(find_passages(piece))
 
 
-def is_figure(passage: Passage) -> bool:
-    """Whether it is a pattern that can go under another tune, and not a part composed for one."""
-    cells = [slot.cell for slot in passage.slots]
-    passing = [cell.passing[voice] for cell in cells for *_, voice in cell.notes]
-    return bool(
-        passage.regularity >= 0.4
-        and passage.off_grid <= 0.1
-        and passage.context[_SUNG] >= 0.25
-        and np.mean(passing) <= 0.2
-        and len(passing) >= 3 * BARS
-        and len(cells) <= BARS * max(passage.figure.beats - 1, 2)
-        and all(cells and cells[0].start == 0 for cells in passage.figure.bars)
-    )
-
-
 def collect_figures(run: Run, train: dict[str, Read]) -> None:
     random = np.random.default_rng(run.seed)
     kept = {
-        style: [list(filter(is_figure, passages)) for _, passages in pieces]
+        style: select_figures([passages for _, passages in pieces], style)
         for style, pieces in train.items()
     }
-    arrays = asdict(fit_chooser(list(kept.values()), run.seed))
+    chooser = fit_chooser(list(kept.values()), run.seed)
+    arrays = asdict(chooser)
     arrays |= count_tables([each for pieces in kept.values() for own in pieces for each in own])
     for style, pieces in kept.items():
         metres: dict[tuple[int, Feel], list[Passage]] = {}
@@ -92,8 +76,9 @@ def collect_figures(run: Run, train: dict[str, Read]) -> None:
             for own in metres.values()
             for index in random.permutation(len(own))[:_FIGURES]
         ]
-        _log.info("%s: %d figures", style, len(chosen))
-        arrays |= {f"{style}.{name}": part for name, part in asdict(codebook_of(chosen)).items()}
+        codebook = replace(codebook_of(chosen), spread=density_spread(chooser, pieces))
+        _log.info("%s: %d figures, spread %.2f", style, len(codebook), codebook.spread)
+        arrays |= {f"{style}.{name}": part for name, part in asdict(codebook).items()}
     np.savez_compressed(run.out / f"{MODEL}.npz", **arrays)
 
 

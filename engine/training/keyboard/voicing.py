@@ -55,14 +55,14 @@ def make_examples(
     table, grid = note_table(slots), Grid(sheet.beats, sheet.melody[:0]["onset"])
     onset, end = grid.ticks(np.stack([table[0], table[0] + table[1]]).clip(0), np.zeros(1, int))
     voices = describe(sheet, slots, table, onset, end)
-    height, bass = np.concatenate(heights), np.array(basses)
+    height, low = np.concatenate(heights), np.array(basses)
     # Where the pianist went above the tune, the ceiling is put just over what they played.
     tops = np.concatenate([np.full(len(own), own[-1] + random.integers(4)) for own in heights])
-    voices.marks[:, CEILING] = np.maximum(voices.marks[:, CEILING], bass + tops)
+    voices.marks[:, CEILING] = np.maximum(voices.marks[:, CEILING], low + tops)
     classes = np.eye(12, dtype=np.float32)
     used = np.concatenate([np.maximum.accumulate(classes[np.array(own) % 12]) for own in heights])
     rows = np.flatnonzero(height > 0)
-    inputs = [part[rows] for part in (*voices[:3], bass)]
+    inputs = [part[rows] for part in (*voices[:3], low)]
     return [*inputs, height[rows - 1], used[rows - 1], height[rows]]
 
 

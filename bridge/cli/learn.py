@@ -1,6 +1,5 @@
 """The command that learns a style from the user's own files. It needs the `train` extra."""
 
-import math
 import os
 from collections.abc import Iterator
 from functools import partial
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stylebridge.bridge.cli.files import write_whole
 from stylebridge.bridge.cli.models import load_with_extra
 from stylebridge.bridge.cli.options import FOLDER, weights_option
 from stylebridge.bridge.cli.styles import replace_option
@@ -27,7 +25,7 @@ _BAR = "{desc:21}{percentage:3.0f}% |{bar}| {remaining} left"
 
 @click.command()
 @click.argument("name")
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=FOLDER, required=False)
 @replace_option
 @click.option(
     "--role",
@@ -40,14 +38,16 @@ _BAR = "{desc:21}{percentage:3.0f}% |{bar}| {remaining} left"
     type=click.IntRange(1, 1000),
     default=100,
     metavar="PERCENT",
-    help="How long it trains, as a percentage of the usual.",
+    help="How long it trains the touch, as a percentage of the usual.",
 )
 @click.option("--seed", type=click.IntRange(0, MAX_SEED), default=0, metavar="INTEGER")
 @weights_option
 def learn(
-    name: str, folder: Path, replace: bool, role: str, effort: int, seed: int, weights: Path
+    name: str, folder: Path | None, replace: bool, role: str, effort: int, seed: int, weights: Path
 ) -> None:
     """Learn a style from 10 to 200 of your MIDI files.
+
+    With --replace and no FOLDER, learn it again from the passages that were kept of them.
 
     \b
     stylebridge learn mine ~/Music/Sketches
@@ -56,26 +56,31 @@ def learn(
     from stylebridge.engine.styles import store
 
     name = style_name(name)
+    if folder is None and not store.passages_path(name).is_file():
+        raise click.UsageError(f"Missing argument 'FOLDER': no passages of {name} are kept.")
     store.place_for(name, replace)
     os.environ["CUDA_VISIBLE_DEVICES"] = ""  # a GPU would give another style each time
     try:
-        study = load_with_extra("stylebridge.engine.training.fine_tuning.learn", "study")
+        learn_style = load_with_extra(
+            "stylebridge.engine.training.fine_tuning.learn", "learn_style"
+        )
         from tqdm import tqdm
 
         from stylebridge.engine.models.melody.finder import MelodyFinder
         from stylebridge.engine.training.fine_tuning.folder import read_folder
         from stylebridge.engine.training.fine_tuning.loop import FineTuning
+        from stylebridge.engine.training.fine_tuning.passages import pack, read_packed
 
         progress = partial(tqdm, bar_format=_BAR, mininterval=1)
-        material = read_folder(folder, MelodyFinder(weights), role, progress)
+        read = read_folder if folder else read_packed
+        material = read(folder or store.passages_path(name), MelodyFinder(weights), role, progress)
         for remark in material.remarks:
             click.echo(click.format_filename(remark))
         material.check()
-        outcome = study(material, FineTuning(weights, progress, seed, effort / 100))
+        outcome = learn_style(material, FineTuning(weights, progress, seed, effort / 100))
     except KeyboardInterrupt:
         raise click.ClickException("Interrupted. No style was saved or changed.") from None
-    path = store.place_for(name, replace)  # another run may have taken the name meanwhile
-    write_whole(path, outcome.style.to_bytes())
+    path = store.save(name, outcome.style.to_bytes(), replace, pack(material))
     click.echo("\n".join(_report(material, outcome)))
     click.echo(f"Saved {name} as {click.format_filename(path)}")
 
@@ -92,22 +97,19 @@ def _report(material: "Material", outcome: "Outcome") -> Iterator[str]:
 
 
 def _phrasing(score: "PhraseScore") -> Iterator[str]:
-    share = score.alike / score.passages
-    gain = min(1 - score.surprise / score.nearest_surprise, 0.99)
-    if gain < 0.1:
-        verdict = f"no nearer to yours than {score.nearest} is"
+    if score.voices:
+        verdict = f"four parts, written as {score.voices}'s are but with your chords"
     else:
-        verdict = "learned well" if share >= 0.75 else "partly learned"
+        verdict = "learned well" if score.alike >= 0.75 * score.passages else "partly learned"
     yield f"Phrase style: {verdict}, from {score.files} files. In {score.held_out} held-out files:"
     yield (
         f"  {score.alike} of {score.passages} passages, arranged anew, are nearer to your texture "
         "than to any built-in style's"
     )
-    if math.isfinite(gain):
-        yield (
-            f"  your notes surprise it {abs(gain):.0%} {'less' if gain >= 0 else 'more'} than they "
-            f"do the nearest built-in style, {score.nearest}"
-        )
+    yield (
+        f"  under bare tunes it uses chords as you do to {score.chords:.0%} "
+        f"(the nearest built-in style, {score.nearest}: {score.nearest_chords:.0%})"
+    )
 
 
 def _touch(clips: "TouchScore", live: "TouchScore") -> Iterator[str]:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from stylebridge.bridge.cli.files import write_whole
 from stylebridge.bridge.cli.options import engine_option, open_engine, weights_option
 from stylebridge.bridge.osc.protocol import JOBS
 from stylebridge.engine.errors import StylebridgeError
@@ -56,18 +55,17 @@ def add(file: Path, name: str | None, replace: bool) -> None:
     read_style(file)
     try:
         name = style_name(file.stem if name is None else name)
-        path = store.place_for(name, replace)
+        path = store.save(name, file.read_bytes(), replace)
     except StylebridgeError as error:
         hint = " --name gives it one." if error.code == "bad_value" else ""
         raise StylebridgeError(error.code, f"{error}{hint}") from None
-    write_whole(path, file.read_bytes())
     click.echo(f"Added {name}, for {jobs_of(path)}.")
 
 
 @styles.command()
 @click.argument("name")
 def remove(name: str) -> None:
-    """Delete a learned style."""
+    """Delete a learned style, and the passages that it was learned from."""
     from stylebridge.engine.styles import store
 
     paths = {path.stem.lower(): path for path in store.files()}
@@ -77,12 +75,12 @@ def remove(name: str) -> None:
             f"{name[:40]!r} is not a learned style, and only those can be removed. "
             "`stylebridge styles list` shows them.",
         )
-    paths[name.lower()].unlink()
+    store.remove(paths[name.lower()])
     click.echo(f"Removed {name.lower()}.")
 
 
 def jobs_of(path: Path) -> str | StylebridgeError:
-    """What a file on the shelf is good for, or why it is good for nothing."""
+    """What a file in the store is good for, or why it is good for nothing."""
     from stylebridge.engine.styles import store
     from stylebridge.engine.styles.file import read_style
 

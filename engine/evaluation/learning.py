@@ -1,53 +1,40 @@
-"""Has `learn` acquire the corpus's styles that an arranger was trained without, and scores them."""
+"""Has `learn` acquire some of the corpus's styles from a few files each, and scores them."""
 
-import shutil
-import tempfile
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation.phrases import read_phrases
-from stylebridge.engine.evaluation.transfer import PHRASES, score_transfers, train_judge
-from stylebridge.engine.music.clip import Clip
-from stylebridge.engine.options import Options
-from stylebridge.engine.styles.format1.transfer import Arranger
-from stylebridge.engine.styles.models import arranger_graphs
+from stylebridge.engine.midi.file import read_clip
+from stylebridge.engine.styles.format2.phrase_style import PhraseStyle
+from stylebridge.engine.styles.likeness import likeness
 from stylebridge.engine.styles.registry import Registry
-from stylebridge.engine.training.corpus import PHRASE_STYLES, split_files
-from stylebridge.engine.training.fine_tuning.folder import read_folder
+from stylebridge.engine.training.corpus import split_files
+from stylebridge.engine.training.fine_tuning.folder import Material, read_files
 from stylebridge.engine.training.fine_tuning.loop import FineTuning
-from stylebridge.engine.training.fine_tuning.phrase_style import learn_phrasing
+from stylebridge.engine.training.fine_tuning.phrase_style import arrange, learn_phrasing
 
-_FILES = 30
+_STYLES = ("folk", "pop", "ragtime", "romantic")
+_FILES, _PHRASES = 30, 40
 
 
 def evaluate(corpus: Path, split: str, weights: Path) -> dict[str, dict[str, float]]:
-    base = Registry(weights)
-    known = base.shipped_phrase_styles()
-    unseen = [style for style in PHRASE_STYLES if style not in known]
-    if not unseen:
-        raise StylebridgeError(
-            "bad_weights", "Give --weights an arranger that was trained without a style."
-        )
-    judge, rows = train_judge(corpus, PHRASE_STYLES), {}
-    sources = [phrase for style in known for phrase in read_phrases(corpus, style, split, PHRASES)]
-
-    def blended(clip: Clip, take: Options) -> Clip:
-        return base.transfer(clip, replace(take, style=",".join(known)))
-
-    for style in unseen:
-        with tempfile.TemporaryDirectory() as folder:
-            files = split_files(corpus, style, "train")
-            for number in np.random.default_rng(0).permutation(len(files))[:_FILES]:
-                shutil.copy(files[number], folder)
-            material = read_folder(Path(folder), base.finder, "auto", tqdm)
-        learned, _ = learn_phrasing(material.accompanied, FineTuning(weights, tqdm, 0, 1.0))
-        arranger = Arranger(arranger_graphs(style, learned), base.finder)
-        transfer = partial(arranger.transfer, touch=base.touch_under(known[0]))
-        rows[f"before {style}"] = score_transfers(blended, sources, Options(style), judge)
-        rows[f"learned {style}"] = score_transfers(transfer, sources, Options(style), judge)
+    registry, rows = Registry(weights), {}
+    for name in _STYLES:
+        paths = split_files(corpus, name, "train")
+        chosen = [paths[n] for n in np.random.default_rng(0).permutation(len(paths))[:_FILES]]
+        files = [(path.name, partial(read_clip, path)) for path in chosen]
+        material = read_files(files, registry.finder, Material("auto"), tqdm)
+        learned, score = learn_phrasing(material.accompanied, FineTuning(weights, tqdm))
+        style = PhraseStyle.read(learned.metadata["arranger"], learned.arrays["arranger"])
+        phrases = read_phrases(corpus, name, split, _PHRASES)
+        takes = [arrange(style, each.clip, registry, seed) for seed, each in enumerate(phrases)]
+        alike = [likeness(take, learned.arrays["textures"]) > 0.5 for take in takes]
+        rows[name] = {
+            "passages alike": float(np.mean(alike)),
+            "use of chords": score.chords,
+            "of the nearest style": score.nearest_chords,
+        }
     return rows

@@ -1,14 +1,12 @@
 """Whether an accompaniment's texture is nearer to a learned style's than to the built-in ones'."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 
-from stylebridge.engine.evaluation.phrases import BARS, cut
 from stylebridge.engine.music.clip import Clip
-from stylebridge.engine.music.metre import find_beats
+from stylebridge.engine.music.passages import bar_spans, cut
 from stylebridge.engine.styles.file import Arrays
 from stylebridge.engine.styles.texture import texture
 
@@ -24,10 +22,9 @@ def evenly(items: Sequence[_Item], count: int) -> list[_Item]:
     return [items[(2 * n + 1) * len(items) // (2 * count)] for n in range(count)]
 
 
-def passages(piece: Clip, most: int, bars: int = BARS) -> list[Clip]:
+def accompanied_passages(piece: Clip, most: int, bars: int = 4) -> list[Clip]:
     """Up to `most` cuts that have an accompaniment (voices above 0), spread through the piece."""
-    lines = find_beats(piece).bar_lines.tolist()
-    spans = list(pairwise(lines[::bars])) or [(lines[0], lines[-1])]
+    spans = bar_spans(piece, bars) or [(0, piece.length)]
     backing = np.sort(piece.notes["onset"][piece.notes["voice"] > 0])
     spans = [span for span in spans if np.ptp(backing.searchsorted(span)) >= 4]
     return [

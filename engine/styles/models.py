@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 
 from stylebridge.engine.models.performance.clip import CLIP_MODEL, ClipTouch
 from stylebridge.engine.models.runtime import Graph
-from stylebridge.engine.styles.file import FORMAT, PACES, SHARES, Arrays, LearnedStyle
+from stylebridge.engine.styles.file import DENSITIES, FORMAT, SHARES, Arrays, LearnedStyle
 from stylebridge.engine.styles.format1.decoder import GRAPH_NAMES, Graphs
 
 
 def arranger_graphs(name: str, style: LearnedStyle) -> Graphs:
-    """They know the style, and then its kin: the built-in styles with which it was learned."""
+    """They know the style, and then the built-in styles with which it was learned."""
     metadata, weights = style.metadata["arranger"], style.arrays["arranger"]
     rows = {name: metadata["own"]} | {
-        kin: row for kin, row in metadata["kin"].items() if kin != name
+        base: row for base, row in metadata["kin"].items() if base != name
     }
     codebook = np.array([row["vector"] for row in rows.values()], np.float32)
     read, start, stack = (_graph(graph, weights) for graph in GRAPH_NAMES)
@@ -25,8 +25,8 @@ def arranger_graphs(name: str, style: LearnedStyle) -> Graphs:
     def read_blend(*inputs: NDArray[Any]) -> list[NDArray[Any]]:
         return read(*inputs[:-1], inputs[-1] @ codebook)
 
-    habits = {each: {habit: row[habit] for habit in PACES + SHARES} for each, row in rows.items()}
-    return Graphs(read_blend, start, stack, habits, weights["writer.weight_hh_l0"].shape[1])
+    statistics = {each: {key: row[key] for key in DENSITIES + SHARES} for each, row in rows.items()}
+    return Graphs(read_blend, start, stack, statistics, weights["writer.weight_hh_l0"].shape[1])
 
 
 def clip_touch(name: str, style: LearnedStyle) -> ClipTouch:
@@ -38,6 +38,6 @@ def clip_touch(name: str, style: LearnedStyle) -> ClipTouch:
 
 
 def _graph(name: str, weights: Arrays) -> Graph:
-    outline = gzip.decompress((FORMAT / f"{name}.onnx.gz").read_bytes())
+    template = gzip.decompress((FORMAT / f"{name}.onnx.gz").read_bytes())
     gaps = json.loads((FORMAT / "gaps.json").read_bytes())[name]
-    return Graph(outline, {gap: weights[array] for gap, array in gaps.items()})
+    return Graph(template, {gap: weights[array] for gap, array in gaps.items()})

@@ -14,6 +14,7 @@ import numpy as np
 import platformdirs
 
 from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.saving import write_whole
 from stylebridge.engine.styles.file import read_style
 from stylebridge.engine.styles.names import objection
 
@@ -90,9 +91,7 @@ def place_for(name: str, replace: bool) -> Path:
     """Where to write a style, once it is certain that nothing would be lost there."""
     known = stamps()
     if name in known and not replace:
-        raise StylebridgeError(
-            "bad_value", f"There is a style called {name}. Choose another name, or add --replace."
-        )
+        raise _taken(name)
     if name not in known and len(known) >= MOST_STYLES:
         raise StylebridgeError(
             "too_large",
@@ -106,3 +105,35 @@ def place_for(name: str, replace: bool) -> Path:
             "bad_file", f"{folder()} cannot be written. Set STYLEBRIDGE_HOME to a folder that can."
         )
     return known[name].path if name in known else folder() / f"{name}{SUFFIX}"
+
+
+def save(name: str, data: bytes, replace: bool, passages: bytes | None = None) -> Path:
+    """Of two runs that race for a name, one fails. `passages` are what it was learned from."""
+    path = place_for(name, replace)
+    try:
+        written = write_whole(path, data, force=replace)
+    except StylebridgeError as error:
+        raise _taken(name) if error.code == "exists" else error from None
+    if not (written or replace):
+        raise _taken(name)
+    if passages:
+        write_whole(passages_path(name), passages)
+    elif written:
+        passages_path(name).unlink(missing_ok=True)  # they were another style's
+    return path
+
+
+def remove(path: Path) -> None:
+    passages_path(path.stem.lower()).unlink(missing_ok=True)
+    path.unlink()
+
+
+def passages_path(name: str) -> Path:
+    """The user's own music, so it is kept apart from the files that they share."""
+    return folder().with_name("passages") / f"{name}.zip"
+
+
+def _taken(name: str) -> StylebridgeError:
+    return StylebridgeError(
+        "bad_value", f"There is a style called {name}. Choose another name, or add --replace."
+    )

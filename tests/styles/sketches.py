@@ -6,12 +6,13 @@ import numpy as np
 from click.testing import CliRunner
 
 from stylebridge.bridge.cli import main
-from stylebridge.engine.midi.file import clip_file, read_song
-from stylebridge.engine.music.clip import BEAT, Clip, make_notes
+from stylebridge.engine.midi.file import clip_file, read_clip
+from stylebridge.engine.music.clip import BEAT, Clip, make_notes, named
 
 VERSION_1 = Path(__file__).parent / "version-1.stylebridge"
+VERSION_2 = Path(__file__).parent / "version-2.stylebridge"
 TUNE_FILE = Path(__file__).parents[2] / "examples" / "oh-susanna.mid"
-TUNE = read_song(TUNE_FILE).clip
+TUNE = read_clip(TUNE_FILE)
 _SCALE = np.array([0, 2, 4, 5, 7, 9, 11, 12, 14, 16, 17])
 
 
@@ -32,7 +33,8 @@ def skank(seed, bars=4, tune=True, chords=True, played=True):
                 rows.append((onset, BEAT, 67 + (random.choice(triad) + 5) % 12, 1))
     onset, length, pitch, voice = np.array(rows).T
     velocity = 170 - 3 * pitch // 2 + random.integers(-2, 3, len(pitch)) if played else 100
-    return Clip(make_notes(onset, length, pitch, velocity, voice), 4 * bars * BEAT)
+    notes = make_notes(onset, length, pitch, velocity, voice)
+    return Clip(notes, 4 * bars * BEAT, tracks=named("", ""))
 
 
 def write_clips(folder, clips):

@@ -1,6 +1,6 @@
 """`learn`, on generated loops and with a small share of its usual training."""
 
-import re
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,19 +8,16 @@ import pytest
 import torch
 from sketches import TUNE, VERSION_1, run, skank, write_clips
 
+import stylebridge as sb
 from stylebridge.bridge.cli import models
 from stylebridge.engine.jobs import Engine
 from stylebridge.engine.midi.file import clip_file
 from stylebridge.engine.models.melody.finder import MelodyFinder
-from stylebridge.engine.models.performance.live import LiveTouch
-from stylebridge.engine.music.clip import BEAT, Clip, make_notes
-from stylebridge.engine.options import Options
+from stylebridge.engine.music.clip import BEAT, Clip, Track, make_notes
 from stylebridge.engine.styles import store
 from stylebridge.engine.styles.file import read_style
-from stylebridge.engine.training.fine_tuning import datasets, phrase_style, touch
+from stylebridge.engine.training.fine_tuning import phrase_style, touch
 from stylebridge.engine.training.fine_tuning.folder import hold_out, read_folder
-from stylebridge.engine.training.format1.export import load_arranger
-from stylebridge.engine.training.format1.recipe import for_styles
 from stylebridge.engine.training.loop import Trainer
 from stylebridge.weights import SHIPPED
 
@@ -28,17 +25,19 @@ pytestmark = pytest.mark.usefixtures("home")
 
 
 @pytest.fixture(autouse=True)
-def short_lessons(monkeypatch):
+def short_training(monkeypatch):
     torch.set_num_threads(1)
-    monkeypatch.setattr(datasets, "_REHEARSED", 3)
-    monkeypatch.setattr(datasets, "_MOST_COPIES", 1)
-    monkeypatch.setattr(phrase_style, "_BATCH", 6)
-    monkeypatch.setattr(phrase_style, "_EXAM", 8)
+    monkeypatch.setattr(phrase_style, "_COMPARED", 3)
+    monkeypatch.setattr(phrase_style, "_HARMONISED", 6)
     monkeypatch.setattr(touch, "_PIANO", replace(touch._PIANO, batch=8))
 
 
 def read(folder, role="auto"):
     return read_folder(folder, MelodyFinder(SHIPPED), role, lambda items, _: items)
+
+
+def accompaniment(result):
+    return result.notes[result.notes["voice"] > 0]
 
 
 def loops(folder, count=10, **kind):
@@ -48,20 +47,19 @@ def loops(folder, count=10, **kind):
 def test_loops_teach_their_rhythm_and_their_touch(tmp_path):
     clips = [skank(seed, bars=(2, 4)[seed % 2], tune=seed % 3 > 0) for seed in range(12)]
     result = run("learn", "Skank", write_clips(tmp_path / "loops", clips), "--effort", 30)
-    assert re.search(r"from 10 files. In 2 held-out files:\n.*\n.* [6-9]\d% less", result.stdout)
+    assert "Phrase style: learned well, from 10 files. In 2 held-out files" in result.stdout
     assert "Touch: learned well" in result.stdout
 
-    studio = Engine()
-    notes = studio.transfer(TUNE, Options("skank")).notes
-    assert np.mean(notes["onset"][notes["voice"] > 0] % BEAT == BEAT // 2) > 0.8
-    assert studio.registry.resemblance(skank(99))["skank"] > 0.5
-    assert studio.registry.resemblance(studio.transfer(TUNE, Options("pop")))["skank"] < 0.5
-    over_chords = studio.transfer(skank(99, tune=False), Options("skank", role="chords")).notes
-    assert np.count_nonzero(over_chords["voice"] == 0) >= 4
+    notes = accompaniment(sb.transfer(TUNE, "skank"))
+    assert np.mean(notes["onset"] % BEAT == BEAT // 2) > 0.8
+    registry = Engine().registry
+    assert registry.resemblance(skank(99))["skank"] > 0.5
+    assert registry.resemblance(sb.transfer(TUNE, "pop"))["skank"] < 0.5
 
     flat = skank(99, played=False)
-    for play in (studio.dynamics, LiveTouch(SHIPPED, store).velocities):
-        pitch_r = np.corrcoef([flat.notes["pitch"], play(flat, "skank"), play(flat, "pop")])[0]
+    for live in (False, True):
+        played = [sb.dynamics(flat, s, live=live).notes["velocity"] for s in ("skank", "pop")]
+        pitch_r = np.corrcoef([flat.notes["pitch"], *played])[0]
         assert pitch_r[1] < -0.2 < 0.5 < pitch_r[2]
 
 
@@ -75,7 +73,7 @@ def test_the_same_files_and_seed_give_the_same_file(tmp_path, home):
 def test_played_lines_teach_a_touch_alone(tmp_path):
     result = run("learn", "lead", loops(tmp_path, chords=False), "--effort", 1)
     assert "No phrase style" in result.stdout
-    assert [job for job, names in Engine().styles().items() if "lead" in names] == ["dynamics"]
+    assert [job for job in store.JOB_PARTS if "lead" in store.names(job)] == ["dynamics", "live"]
 
 
 def test_an_interrupted_run_leaves_the_old_style(tmp_path, home, monkeypatch):
@@ -106,7 +104,9 @@ def test_each_skipped_file_has_its_reason(tmp_path):
     files = {
         "z/copy.MID": (folder / "0.mid").read_bytes(),
         "torn.mid": b"not MIDI",
-        "kit.mid": clip_file(replace(skank(3, tune=False), voice_names=("Drums",))),
+        "kit.mid": clip_file(
+            replace(skank(3, tune=False), tracks=(Track("Drums", drums=True), Track("")))
+        ),
         "line.mid": clip_file(skank(4, chords=False, played=False)),
         "free.mid": clip_file(free),
         "notes.txt": b"",
@@ -117,7 +117,7 @@ def test_each_skipped_file_has_its_reason(tmp_path):
         (folder / name).write_bytes(data)
     material = read(folder)
     reasons = ["not named", "ignore its beat", "drums", "single line", "not a MIDI", "same notes"]
-    assert material.usable == 2
+    assert len(material.usable) == 2
     for remark, reason in zip(material.remarks, reasons, strict=True):
         assert reason in remark
 
@@ -134,7 +134,7 @@ def test_the_tune_is_found_in_any_track(tmp_path, tracks):
 def test_an_arpeggio_is_an_accompaniment_when_the_user_says_so(tmp_path):
     arpeggio = make_notes(np.arange(16) * BEAT // 2, BEAT // 2, [57, 64, 69, 64] * 4)
     folder = write_clips(tmp_path, [Clip(arpeggio, 8 * BEAT)])
-    assert (read(folder).usable, read(folder, "chords").usable) == (0, 1)
+    assert len(read(folder, "chords").accompanied) == 1
 
 
 def test_one_velocity_for_each_track_is_no_touch(tmp_path):
@@ -152,15 +152,54 @@ def test_copies_in_other_keys_are_held_out_together(tmp_path):
     assert len({np.diff(source.clip.notes["pitch"]).tobytes() for source in held}) == 1
 
 
-def test_the_shipped_arranger_plays_the_same_from_a_styles_file(home):
-    network, kin = load_arranger(SHIPPED)
-    textures = read_style(VERSION_1).arrays["textures"]
-    network = for_styles(network, kin, ["ragtime", *kin])
-    home.mkdir(parents=True)
-    twin = phrase_style.phrase_style(network, kin["ragtime"], kin, textures)
-    (home / "twin.stylebridge").write_bytes(twin.to_bytes())
-    studio = Engine()
-    assert (
-        studio.transfer(TUNE, Options("twin")).notes
-        == studio.transfer(TUNE, Options("ragtime")).notes
-    ).all()
+def test_stabs_and_a_staccato_bass_stay_short(tmp_path):
+    def stabs(seed):
+        clip = skank(seed, played=False)
+        chords = clip.notes[clip.notes["voice"] == 0][::12]
+        bass = make_notes(chords["onset"] - BEAT // 2, BEAT // 4, 36 + chords["pitch"] % 12)
+        return replace(clip, notes=np.concatenate([clip.notes, bass]))
+
+    run("learn", "stabs", write_clips(tmp_path / "loops", map(stabs, range(10))))
+    notes = accompaniment(sb.transfer(replace(TUNE, loop=True), "stabs"))
+    assert set(notes["length"].tolist()) == {BEAT // 4}
+
+
+def test_a_bare_tune_gets_the_chords_that_the_files_use(tmp_path):
+    def sevenths(seed):
+        roots = np.random.default_rng(seed).permutation([0, 1, 3, 5, 0, 1, 3, 5])
+        degrees = roots[:, None] + np.array([0, 2, 4, 6])
+        chords = 48 + 12 * (degrees // 7) + np.array([0, 2, 4, 5, 7, 9, 11])[degrees % 7]
+        tune = make_notes(np.arange(16) * 2 * BEAT, 2 * BEAT, 72 + chords[:, 1:3].ravel() % 12)
+        backing = make_notes(np.arange(8).repeat(4) * 4 * BEAT, 4 * BEAT, chords.ravel(), 100, 1)
+        return Clip(np.concatenate([tune, backing]), 32 * BEAT)
+
+    def share_of_sevenths(style):
+        clip = sevenths(99)
+        notes = accompaniment(sb.transfer(replace(clip, notes=clip.notes[:16], loop=True), style))
+        bars = [notes["pitch"][notes["onset"] // (4 * BEAT) == bar] for bar in range(8)]
+        return np.mean([((bar - bar.min()) % 12 >= 10).any() for bar in bars])
+
+    run("learn", "soul", write_clips(tmp_path / "loops", map(sevenths, range(10))))
+    assert share_of_sevenths("soul") >= 0.7
+    assert read_style(store.find("soul").path).metadata["arranger"]["chords"]
+
+
+def test_four_parts_give_a_style_in_four_voices(tmp_path):
+    clips = [sb.transfer(skank(seed, chords=False), "hymn") for seed in range(10)]
+    for clip in clips:
+        clip.notes["velocity"] = 80
+    assert "four parts" in run("learn", "choir", write_clips(tmp_path / "hymns", clips)).stdout
+    assert len(sb.transfer(TUNE, "choir").tracks) == 4
+
+
+def test_the_passages_are_kept_apart_and_go_with_the_style(tmp_path, home):
+    folder = loops(tmp_path, played=False)
+    run("learn", "mine", folder)
+    first = (home / "mine.stylebridge").read_bytes()
+    assert [path.name for path in home.iterdir()] == ["mine.stylebridge"]
+    shutil.rmtree(folder)
+    assert run("learn", "mine", "--replace").exit_code == 0
+    assert (home / "mine.stylebridge").read_bytes() == first
+    run("styles", "remove", "mine")
+    assert not [path for path in home.parent.rglob("*") if path.is_file()]
+    assert "no passages of mine" in run("learn", "mine").stderr

@@ -10,18 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sketches import VERSION_1, skank
 
+import stylebridge as sb
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.jobs import Engine
-from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.music.clip import BEAT, Clip, make_notes
-from stylebridge.engine.options import Options
 from stylebridge.engine.styles.file import PARTS, read_style
-from stylebridge.engine.styles.format1.features import encode
-from stylebridge.engine.styles.format1.voicings import Setting, lane_starts
-from stylebridge.engine.styles.models import arranger_graphs
 from stylebridge.engine.styles.texture import texture
-from stylebridge.engine.training.format1.examples import as_piece, make_lesson
-from stylebridge.weights import SHIPPED
 
 # The file's weights are a made-up wave, so that it is small. The figures below are what it gave
 # when the format was introduced. If one moves, users' styles have changed: undo that.
@@ -50,21 +44,8 @@ def rewritten(path, change_header=None, method=zipfile.ZIP_DEFLATED, **changes):
     return path
 
 
-def test_a_version_1_arranger_hears_and_answers_as_it_did():
-    graphs = arranger_graphs("old", read_style(VERSION_1))
-    lesson = make_lesson(as_piece(CLIP, MELODY, CHORDS), Setting.KEYBOARD, 1.0)
-    content = encode(lesson.content[:, None], np.zeros((len(lesson.content), 1), int))
-    context = [part[16:17] for part in graphs.read(*content, np.float32([[0.75, 0.25]]))]
-    last = (lesson.voicings[:1] + lane_starts(Setting.KEYBOARD))[None]
-    memory = np.zeros((1, 1, graphs.memory), np.float32)
-    odds, intent, leaning, *_ = graphs.start(*context, last, last, last[0, :, 0], memory, memory)
-    above, _ = graphs.stack(intent, leaning, last[0, :, 0], last[0, :, 1])
-    assert odds[0, 40:45].tolist() == pytest.approx([-5.46, -5.64, -4.6, -4.88, -7.14], abs=0.05)
-    assert above[0, 40:45].tolist() == pytest.approx([-3.54, -4.0, -4.34, -4.88, -5.45], abs=0.05)
-
-
 def test_a_version_1_touch_plays_as_it_did(old):
-    clips, live = Engine().dynamics(CLIP, old), LiveTouch(SHIPPED).velocities(CLIP, old)
+    clips, live = (sb.dynamics(CLIP, old, live=live).notes["velocity"] for live in (False, True))
     assert clips.tolist() == pytest.approx(
         [79, 86, 55, 65, 81, 74, 63, 80, 83, 92, 86, 99, 99, 77], abs=2
     )
@@ -83,14 +64,21 @@ def test_a_version_1_file_knows_its_textures_as_it_did(old):
 
 
 def test_a_version_1_file_arranges_a_tune(old):
-    notes = Engine().transfer(CLIP, Options(old)).notes
+    notes = sb.transfer(CLIP, old).notes
     assert notes["pitch"][notes["voice"] == 0].tolist() == MELODY["pitch"].tolist()
     assert notes["voice"].any()
 
 
+def test_a_version_1_file_takes_the_newer_controls(old):
+    first = sb.transfer(CLIP, old, chords="Am F")
+    again = sb.transfer(first, old, bars=2, seed=1).notes
+    assert np.array_equal(*(notes[notes["onset"] < 4 * BEAT] for notes in (first.notes, again)))
+    assert len(sb.transfer(CLIP, old, no_melody=True).tracks) == 1
+
+
 def test_a_newer_version_asks_for_an_update(tmp_path):
-    path = rewritten(tmp_path / "new", lambda header: header.update(version=2, parts=None))
-    with pytest.raises(StylebridgeError, match=r"format 2.*Update Stylebridge"):
+    path = rewritten(tmp_path / "new", lambda header: header.update(version=3, parts=None))
+    with pytest.raises(StylebridgeError, match=r"newer.*format 3.*Update Stylebridge"):
         read_style(path)
 
 
@@ -106,6 +94,7 @@ def test_a_newer_version_asks_for_an_update(tmp_path):
         {"change_header": lambda header: header["parts"].pop("live")},
         {"change_header": lambda header: header["parts"]["live"].update(spread=[0, 10])},
         {"change_header": lambda header: header["parts"]["arranger"]["own"].update(voiced="1")},
+        {"change_header": lambda h: h["parts"]["touch"].update(performance={"swing": "1"})},
         {"change_header": lambda h: h["parts"]["arranger"]["kin"].update({"\x1b[2J": {}})},
     ],
 )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,11 +27,6 @@ class Graphs:
     stack: Graph
     styles: dict[str, dict[str, Any]]  # the statistics of each, in codebook order
     memory: int  # the size of the decoder's state
-
-    @classmethod
-    def load(cls, weights: Path) -> "Graphs":
-        read, start, stack = (Graph(weights / f"{name}.onnx") for name in GRAPH_NAMES)
-        return cls(read, start, stack, read.metadata["styles"], read.metadata["sizes"]["writer"])
 
 
 class Decoder:

@@ -1,5 +1,6 @@
 """A clip in, the same tune in another style out."""
 
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +30,18 @@ def needs_lead_sheet(options: Options) -> bool:
     """Whether the options ask for what format 1's own analysis cannot do."""
     controls = (options.chords, options.bars, options.lock, options.no_melody, options.new_melody)
     return any(controls) or bool(options.swing)
+
+
+def check_blend(graphs: Graphs, names: Iterable[str], learned: Container[str]) -> None:
+    """A network blends only the built-in styles that there were when it was learned."""
+    own, *bases = graphs.styles
+    for name in names:
+        if name != own and (name in learned or plain_name(name) not in bases):
+            raise StylebridgeError(
+                "bad_value",
+                f"{own} was learned without {name}, by an earlier release, so they cannot be "
+                f"blended. Learn it again, or blend it with {', '.join(bases)}.",
+            )
 
 
 class Arranger:

@@ -1,1 +1,1 @@
-"""Styles that users learn from their own MIDI files: how they are learned, stored and played."""
+"""Learns a style from the user's own MIDI files."""

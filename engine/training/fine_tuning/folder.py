@@ -4,18 +4,18 @@ import os
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.evaluation.phrases import cut
-from stylebridge.engine.midi.file import read_song
+from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.melody.separation import find_parts
 from stylebridge.engine.music.clip import BEAT, Clip, Notes, ends, time_order
-from stylebridge.engine.music.metre import find_beats
+from stylebridge.engine.music.tracks import pitched_part
 from stylebridge.engine.training.corpus import MIDI_SUFFIXES
 from stylebridge.engine.training.performance.pieces import has_touch
 
@@ -35,14 +35,14 @@ class Source:
     clip: Clip
     melody: Notes  # none, if it holds only chords
     accompaniment: Notes
-    fermatas: list[int]
 
 
 @dataclass
 class Material:
+    role: str
     accompanied: list[Source] = field(default_factory=list)  # what a phrase style is learned from
     played: list[Source] = field(default_factory=list)  # and a touch
-    usable: int = 0
+    usable: list[Source] = field(default_factory=list)  # for either
     remarks: list[str] = field(default_factory=list)
 
     @property
@@ -54,11 +54,11 @@ class Material:
         return len(self.played) >= _LEAST_FOR_A_PART
 
     def check(self) -> None:
-        if self.usable < LEAST_FILES:
+        if len(self.usable) < LEAST_FILES:
             raise StylebridgeError(
                 "empty",
                 f"A style needs {LEAST_FILES} usable MIDI files, and this folder has "
-                f"{self.usable}. Add more.",
+                f"{len(self.usable)}. Add more.",
             )
 
 
@@ -89,30 +89,39 @@ def find_files(folder: Path) -> tuple[list[Path], list[str]]:
 
 def read_folder(folder: Path, finder: MelodyFinder, role: str, progress: Progress) -> Material:
     paths, remarks = find_files(folder)
-    material = Material(remarks=remarks)
-    seen: dict[bytes, Path] = {}
-    for path in progress(paths, "Reading"):
-        name = path.relative_to(folder)
+    files = [(str(path.relative_to(folder)), partial(read_clip, path)) for path in paths]
+    return read_files(files, finder, Material(role, remarks=remarks), progress)
+
+
+def read_files(
+    files: Sequence[tuple[str, Callable[[], Clip]]],
+    finder: MelodyFinder,
+    material: Material,
+    progress: Progress,
+) -> Material:
+    """Adds to `material`. Each file is a name, and a function that reads it."""
+    seen: dict[bytes, str] = {}
+    remarks = material.remarks
+    for name, read in progress(files, "Reading"):
         try:
-            song = read_song(path)
-            song.clip.check()
+            whole = pitched_part(read())
+            whole.check()
         except StylebridgeError as error:
             remarks.append(f"Skipped {name}: {error}")
             continue
-        clip, start = _opening(song.clip, len(paths))
+        clip = _opening(whole, len(files))
         notes = np.sort(clip.notes[["onset", "pitch", "length", "velocity"]])
         first = seen.setdefault(np.array(notes.tolist()).tobytes(), name)
         if first != name:
             remarks.append(f"Skipped {name}: It has the same notes as {first}.")
             continue
-        fermatas = [tick - start for tick in song.markers("fermata")]
-        source = Source(clip, *find_parts(clip, finder, role), fermatas)
+        source = Source(clip, *find_parts(clip, finder, material.role))
         flaw, played = _flaw(source), _is_played(clip)
         if flaw:
             remarks.append(f"Skipped {name}{' for the phrase style' * played}: {flaw}")
         material.accompanied += [source] * (not flaw)
         material.played += [source] * played
-        material.usable += played or not flaw
+        material.usable += [source] * (played or not flaw)
     return material
 
 
@@ -131,15 +140,15 @@ def _family(notes: Notes, seed: int) -> int:
     return int(np.random.default_rng([seed, zlib.crc32(shape.tobytes())]).integers(1 << 62))
 
 
-def _opening(clip: Clip, files: int) -> tuple[Clip, int]:
-    """As much as is one file's share, from the first bar that is played; and that bar's tick."""
-    notes = clip.notes[time_order(clip.notes)][: _ALL_NOTES // files]
-    lines = find_beats(clip).bar_lines
-    start = int(lines[lines <= notes["onset"][0]][-1])
-    notes = cut(notes, start, int(notes["onset"][0]) + _ALL_BEATS // files * BEAT)
-    length = min(clip.length - start, int(ends(notes).max()))
-    later = [m._replace(onset=m.onset - start) for m in clip.metres if 0 < m.onset - start < length]
-    return replace(clip, notes=notes, length=length, metres=(clip.metre_at(start), *later)), start
+def _opening(clip: Clip, files: int) -> Clip:
+    """The start of a file, as far as is one file's share. Its pedal is kept."""
+    notes = clip.notes[time_order(clip.notes)]
+    stop = int(notes["onset"][0]) + _ALL_BEATS // files * BEAT
+    kept = notes[: _ALL_NOTES // files]
+    kept = kept[kept["onset"] < stop]
+    length = min(clip.length, int(ends(kept).max()), stop)
+    metres = tuple(metre for metre in clip.metres if metre.onset < max(length, 1))
+    return replace(clip, notes=kept, length=length, metres=metres)
 
 
 def _flaw(source: Source) -> str | None:

@@ -16,7 +16,7 @@ class Outcome:
     touch: tuple[TouchScore, TouchScore] | None  # for clips, and live
 
 
-def study(material: Material, fine_tuning: FineTuning) -> Outcome:
+def learn_style(material: Material, fine_tuning: FineTuning) -> Outcome:
     learned, phrasing, touch = [], None, None
     if material.teaches_phrasing:
         style, phrasing = learn_phrasing(material.accompanied, fine_tuning)

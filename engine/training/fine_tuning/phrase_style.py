@@ -1,115 +1,165 @@
-"""Learns a phrase style: the shipped arranger, fine-tuned on the user's accompaniments."""
+"""Learns a phrase style: the user's figures, or their four parts, and the chords that they use."""
 
-import math
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import product
 
 import numpy as np
-import torch
 
-from stylebridge.engine.music.clip import BEAT
+from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.models.keyboard.figures import Codebook
+from stylebridge.engine.music.clip import Clip, Notes, ends, repeated, time_order
+from stylebridge.engine.music.events import Events
+from stylebridge.engine.music.metre import find_beats
 from stylebridge.engine.options import Options
-from stylebridge.engine.styles.file import SHARES, Arrays, LearnedStyle
-from stylebridge.engine.styles.format1.transfer import Arranger
-from stylebridge.engine.styles.format1.voicings import Setting
-from stylebridge.engine.styles.likeness import keep_textures, likeness
-from stylebridge.engine.styles.models import arranger_graphs
-from stylebridge.engine.styles.registry import Registry
-from stylebridge.engine.training.fine_tuning.datasets import (
-    make_piece,
-    own_course,
-    pick_passages,
-    plain_lessons,
-    rehearsal,
+from stylebridge.engine.styles.builtin import PHRASE_STYLES, PREFIX, STYLES
+from stylebridge.engine.styles.file import LearnedStyle
+from stylebridge.engine.styles.format2.arranger import describe, with_learned
+from stylebridge.engine.styles.format2.phrase_style import MOST_FIGURES, MOST_NOTES, PhraseStyle
+from stylebridge.engine.styles.likeness import (
+    accompanied_passages,
+    evenly,
+    keep_textures,
+    likeness,
 )
+from stylebridge.engine.styles.registry import Registry
+from stylebridge.engine.styles.texture import texture
+from stylebridge.engine.training.fine_tuning.chords import ChordUse
 from stylebridge.engine.training.fine_tuning.folder import Source, hold_out
-from stylebridge.engine.training.fine_tuning.loop import OWN, FineTuning, stored
-from stylebridge.engine.training.format1.examples import is_part_writing
-from stylebridge.engine.training.format1.export import load_arranger
-from stylebridge.engine.training.format1.network import ArrangerNetwork
-from stylebridge.engine.training.format1.recipe import for_styles, surprise
-from stylebridge.engine.training.format1.sampler import Dataset, draw_batch
-from stylebridge.engine.training.loop import DEVICE, Schedule
+from stylebridge.engine.training.fine_tuning.loop import OWN, FineTuning
+from stylebridge.engine.training.keyboard.extraction import codebook_of, find_passages
+from stylebridge.engine.training.keyboard.pieces import make_piece
+from stylebridge.engine.training.keyboard.selection import select_own
 
-_SCHEDULE = Schedule(steps=600, rate=1.5e-3, weight_decay=0.08, warm_up=30)
-_LEAST_STEPS, _BEATS_A_STEP = 300, 10
-_BATCH = 24
-_EXAM, _JUDGED = 64, 40  # excerpts and passages of the held-out files
+_LEAST_BARS = 8
+_HARMONISED, _COMPARED, _JUDGED = 32, 16, 40  # passages
+_DENSITIES = (0.2, 0.5, 0.8)
 
 
 @dataclass(frozen=True)
 class PhraseScore:
     files: int
     held_out: int
-    surprise: float  # nats for each choice of a note, in the held-out files
-    nearest: str  # the built-in style that they surprise least
-    nearest_surprise: float
+    voices: str | None  # the built-in style that sings it, if it is part-writing
     passages: int  # of the held-out files, whose tunes and chords were arranged anew
     alike: int  # those whose texture came out nearer to the user's than to any built-in style's
+    chords: float  # the overlap of its use of chords with theirs, from 0 to 1
+    nearest: str  # the built-in style whose chords it starts from
+    nearest_chords: float
 
 
 def learn_phrasing(
     sources: list[Source], fine_tuning: FineTuning
 ) -> tuple[LearnedStyle, PhraseScore]:
-    known, random = Registry(fine_tuning.weights), np.random.default_rng(fine_tuning.seed)
-    train, held = (
-        [make_piece(source, known) for source in side]
-        for side in hold_out(sources, fine_tuning.seed)
+    registry, progress = Registry(fine_tuning.weights), fine_tuning.progress
+    train, held = hold_out(sources, fine_tuning.seed)
+    pieces, unseen = list(map(_in_parts, train)), list(map(_in_parts, held))
+    style = PhraseStyle(_collect_figures(list(progress(pieces, "Finding the figures"))), "pop", {})
+    compared = _passages(pieces, _COMPARED)
+    if _is_part_writing(train):
+        style = _nearest_voices(style, compared, registry)
+    nearest = ChordUse(_passages(pieces, _HARMONISED, _LEAST_BARS), registry)
+    style = nearest.fit(style, progress)
+
+    others = [
+        registry.transfer(passage, Options(PREFIX + name, seed=seed))
+        for name in progress(PHRASE_STYLES, "Comparing")
+        for seed, passage in enumerate(compared)
+    ]
+    textures = keep_textures(_passages(pieces, 96), others)
+    tunes = _passages(unseen, _JUDGED)
+    takes = [arrange(style, tune, registry, seed) for seed, tune in enumerate(tunes)]
+    use = ChordUse(_passages(unseen, _HARMONISED, _LEAST_BARS), registry)
+    score = PhraseScore(
+        len(train),
+        len(held),
+        style.voices,
+        len(takes),
+        sum(likeness(take, textures) > 0.5 for take in takes),
+        use.overlap(style),
+        style.harmony,
+        use.overlap(replace(style, chord_bias={})),
     )
-    base, kin = load_arranger(fine_tuning.weights)
-    main = Setting.VOICES if is_part_writing(train) else Setting.KEYBOARD
-    habits: dict[str, Any] = {"voiced": float(main is Setting.VOICES)}
-    courses, others = [], []
-    for task in fine_tuning.progress([*Setting, *kin], "Listening"):
-        if isinstance(task, Setting):
-            course, shown = own_course(train, task, task is main, random)
-            habits |= shown
-        else:
-            course, arrangements = rehearsal(train, known, 1 + list(kin).index(task))
-            others += pick_passages(arrangements, len(arrangements))
-        courses += [course] if course.lessons else []
+    metadata = {"arranger": style.metadata(), "textures": {}}
+    return LearnedStyle(metadata, {"arranger": style.arrays(), "textures": textures}), score
 
-    network = for_styles(base, kin, [OWN, *kin])
-    exam = Dataset(0, main, plain_lessons(held, main), 1, 0)
-    before = {name: _surprise(network, replace(exam, style=n)) for n, name in enumerate(kin, 1)}
-    beats = sum(piece.length for piece in train) // BEAT
-    fine_tuning.tune(
-        "Learning the phrases",
-        network,
-        lambda random: surprise(network, draw_batch(courses, 1 + len(kin), _BATCH, random)),
-        replace(_SCHEDULE, steps=min(_LEAST_STEPS + beats // _BEATS_A_STEP, _SCHEDULE.steps)),
+
+def arrange(style: PhraseStyle, clip: Clip, registry: Registry, seed: int = 0) -> Clip:
+    blend = {describe(OWN, style): 1.0}
+    arranger = with_learned(
+        registry.built_in_arranger, lambda: registry.keyboard, {OWN: style}, blend
     )
-    textures = keep_textures(pick_passages(train, 96), others)
-    phrasing = phrase_style(network, habits, kin, textures)
+    return arranger.transfer(clip, blend, Options(OWN, seed=seed), registry.built_in_touch)
 
-    arranger = Arranger(arranger_graphs(OWN, phrasing), known.finder)
-    touch, tunes = known.touch_under(next(iter(kin))), pick_passages(held, _JUDGED)
-    takes = [arranger.transfer(tune, Options(OWN, seed=n), touch) for n, tune in enumerate(tunes)]
-    alike = sum(likeness(take, textures) > 0.5 for take in takes)
-    nearest = min(before, key=before.__getitem__)
-    after = _surprise(network, exam)
-    return phrasing, PhraseScore(
-        len(train), len(held), after, nearest, before[nearest], len(takes), alike
+
+def _in_parts(source: Source) -> Clip:
+    """The tune as voice 0 and the accompaniment as voice 1. A loop is played round a few times."""
+    clip, melody, backing = source.clip, source.melody.copy(), source.accompaniment.copy()
+    melody["voice"], backing["voice"] = 0, 1
+    notes = np.concatenate([melody, backing])
+    lines = find_beats(replace(clip, length=0)).bar_lines  # to the last note that is struck
+    if len(lines) <= _LEAST_BARS:
+        rounds, length = -(-_LEAST_BARS // (len(lines) - 1)), int(lines[-1] - lines[0])
+        notes["length"] = np.minimum(ends(notes), lines[-1]) - notes["onset"]
+        notes = repeated(notes, rounds, length)
+        clip = replace(clip, length=int(lines[0]) + rounds * length)
+    return replace(clip, notes=notes[time_order(notes)], tracks=(), events=Events())
+
+
+def _collect_figures(pieces: list[Clip]) -> Codebook:
+    found = select_own(
+        [
+            passage
+            for piece in pieces
+            for passage in find_passages(make_piece(piece, *(_part(piece, v) for v in (0, 1))))
+        ]
     )
+    if not found:
+        raise StylebridgeError(
+            "empty", "No file has four bars of accompaniment in one metre. Add some that do."
+        )
+    codebook = codebook_of(evenly(found, min(len(found), MOST_FIGURES)))
+    while len(codebook.notes) > MOST_NOTES:
+        codebook = codebook_of(evenly(found, len(codebook) // 2))
+    return codebook
 
 
-def phrase_style(
-    network: ArrangerNetwork, own: dict[str, Any], kin: dict[str, Any], textures: Arrays
-) -> LearnedStyle:
-    """The codebook's first row has the habits `own`, and the rest are those of `kin`."""
-    first, *rest = (
-        dict.fromkeys(SHARES, 0.0) | habits | {"vector": vector}
-        for habits, vector in zip([own, *kin.values()], network.codebook.tolist(), strict=True)
+def _part(piece: Clip, voice: int) -> Notes:
+    return piece.notes[piece.notes["voice"] == voice]
+
+
+def _passages(pieces: list[Clip], count: int, bars: int = 4) -> list[Clip]:
+    """Up to `count` passages with their accompaniment, from all over the pieces."""
+    each = -(-count // len(pieces))
+    found = [cut for piece in pieces for cut in accompanied_passages(piece, each, bars)]
+    return evenly(found, min(count, len(found))) or pieces[:count]
+
+
+def _is_part_writing(sources: list[Source]) -> bool:
+    """Whether nearly always three notes sound under the tune: on three tracks, or moving apart."""
+    counts, together, tracks = [], [], []
+    for source in sources:
+        notes = source.accompaniment
+        onsets, struck = np.unique(notes["onset"], return_counts=True)
+        counts.append(struck.cumsum() - np.searchsorted(np.sort(ends(notes)), onsets, "right"))
+        together.append(struck == 3)
+        tracks.append(len(np.unique(notes["voice"])) == 3 and len(source.melody) > 0)
+    in_parts = np.mean(tracks) > 0.5 or np.concatenate(together).mean() < 0.7
+    return bool(in_parts and (np.concatenate(counts) == 3).mean() > 0.85)
+
+
+def _nearest_voices(style: PhraseStyle, passages: list[Clip], registry: Registry) -> PhraseStyle:
+    """With the four-part style and density whose settings of the passages are most like theirs."""
+    own = np.array(list(map(texture, passages)))
+
+    def distance(candidate: PhraseStyle) -> float:
+        made = [texture(arrange(candidate, passage, registry)) for passage in passages]
+        return float((((own - made).mean(0) / (own.std(0) + 0.02)) ** 2).sum())
+
+    singers = [name for name in PHRASE_STYLES if STYLES[name].texture == "voices"]
+    return min(
+        (
+            replace(style, harmony=name, voices=name, density=density)
+            for name, density in product(singers, _DENSITIES)
+        ),
+        key=distance,
     )
-    return LearnedStyle(
-        {"arranger": {"own": first, "kin": dict(zip(kin, rest, strict=True))}, "textures": {}},
-        {"arranger": stored("arranger", network.state_dict()), "textures": textures},
-    )
-
-
-@torch.no_grad()
-def _surprise(network: ArrangerNetwork, exam: Dataset) -> float:
-    if not exam.lessons:
-        return math.nan
-    batch = draw_batch([exam], len(network.codebook), _EXAM, np.random.default_rng(0))
-    return surprise(network.to(DEVICE), batch).item()

@@ -1,1 +1,0 @@
-"""Trains the arranger that learned styles of format 1 hold."""

@@ -7,7 +7,7 @@ class StylebridgeError(Exception):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
         self.code = code
-        self.message = self.sentence = message
+        self.message = message
 
     def __str__(self) -> str:
         return self.message

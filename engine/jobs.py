@@ -59,10 +59,11 @@ class Job:
 
     def read(self, values: dict[str, Any]) -> Options:
         """The options that a user gave, with this job's defaults for the rest."""
-        for name in values.keys() - self.options.keys():
+        if unknown := [name for name in values if name not in self.options]:
             raise StylebridgeError(
                 "bad_value",
-                f"{self.name} has no option {name!r:.40}. It has: {', '.join(self.options)}.",
+                f"{self.name} has no option {unknown[0]!r:.40}. "
+                f"It has: {', '.join(self.options) or 'none'}.",
             )
         return Options(**{name: each.read(values.get(name)) for name, each in self.options.items()})
 
@@ -99,7 +100,7 @@ JOBS = {job.name: job for job in (
         overrides={"amount": {"default": 0.4, "about": "The share of the tune that is rewritten"}}),
     Job("morph", "Write the steps between two clips, in the metre and tempo of the first.",
         "job_functions.morph", "arrangement",
-        "seed temperature",
+        "seed temperature keep",
         ("verse.mid chorus.mid --steps 3 -o between",),
         clips=2, series="steps"),
     Job("classify", "Say which phrase style a clip is most like.",
@@ -128,27 +129,12 @@ class Runner(ABC):
     def styles(self, job: str) -> tuple[str, ...]:
         """The names in one of STYLE_LISTS."""
 
-    def make(self, job: str, clip: "Clip", options: Options) -> "Clip":
-        return self.run_on_part(job, clip, options)
-
-    def transfer(self, clip: "Clip", options: Options) -> "Clip":
-        return self.run_on_part("transfer", clip, options)
-
-    def classify(self, clip: "Clip") -> dict[str, float]:
-        return self.run_on_part("classify", clip, Options())
-
-    def dynamics(
-        self, clip: "Clip", style: str, amount: float = 1.0, live: bool = False, model: str = "auto"
-    ) -> Any:
-        options = Options(style, amount, live=live, model=model)
-        return self.run_on_part("dynamics", clip, options).notes["velocity"]
-
 
 class Engine(Runner):
     """Loads each model when it is first needed. Jobs may run on several threads at once."""
 
-    def __init__(self, weights: Path = SHIPPED) -> None:
-        self.weights = weights
+    def __init__(self, weights: Path | str = SHIPPED) -> None:
+        self.weights = Path(weights)
 
     @cached_property
     def registry(self) -> "Registry":
@@ -166,12 +152,6 @@ class Engine(Runner):
     @property
     def live_touch(self) -> "LiveTouch":
         return self.registry.live_touch
-
-    @property
-    def generator(self) -> Any:
-        from stylebridge.engine.generate.generator import MusicGenerator
-
-        return self.registry.model(MusicGenerator)
 
     def warm(self) -> None:
         """Load the everyday models and run each, so that the first request is as quick as any."""

@@ -77,6 +77,7 @@ class Morph(TypedDict, total=False):
     engine: Runner
     seed: int
     temperature: float
+    keep: str | int | Iterable[str | int]
 
 
 class Classify(TypedDict, total=False):

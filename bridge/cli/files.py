@@ -10,7 +10,7 @@ import click
 
 from stylebridge.bridge.faults import as_error
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.saving import write_whole as write_whole
+from stylebridge.engine.saving import write_whole
 
 _HOPELESS = ("unknown_style", "no_engine", "bad_weights", "bad_version")  # for every other file too
 

@@ -34,6 +34,7 @@ _TRAINERS = {  # the module, its function, and the stem of the files that it wri
 _EVALUATORS = {  # the module, and the weights without which the job is left out of the default
     "transfer": ("transfer", "plan-read.onnx"),
     "arrangement": ("arrangement", "plan-read.onnx"),
+    "keyboard": ("keyboard", "keyboard.npz"),
     "harmony": ("harmony", "plan-read.onnx"),
     "comping": ("comping", "plan-read.onnx"),
     "melody": ("melody", "melody.onnx"),
@@ -45,7 +46,7 @@ _EVALUATORS = {  # the module, and the weights without which the job is left out
     "vae": ("vae", "vae*.safetensors"),
     "velocity-networks": ("velocity_networks", "*-jazz.onnx"),
     "files": ("files", ""),  # it needs no model
-    "learning": ("learning", ""),  # it needs a base model of its own
+    "learning": ("learning", ""),  # it is slow
 }
 
 _TRAIN_EXTRA = ("matplotlib", "onnx", "safetensors", "sklearn", "torch", "tqdm")

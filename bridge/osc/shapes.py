@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.options import as_sent as as_sent
 
 Value = int | float | str
 

@@ -154,3 +154,18 @@ def test_a_result_that_has_been_deleted_can_still_be_kept_from(live, track, arra
     arranged.operate("Lock Tenor", 1)
     assert arranged.press("Another Take").endswith(" Kept Tenor.")
     assert last_upload(arranged) == sorted(CHORALE)
+
+
+@pytest.mark.parametrize("style", ["Quartet", "Jazz", "Bossa", "Pop", "Folk"])
+@pytest.mark.parametrize("button", ["Transfer", "Generate"])
+def test_every_texture_keeps_the_bars_that_are_not_selected(open_live, engine, style, button):
+    live = open_live()
+    track = live.addTrack("Piano")
+    live.add_clip(track)
+    device = live.add_device(track, engine.port)
+    device.operate("Transfer Style Menu", style)
+    device.press(button)
+    first = live.slots(track)[1]
+    select_notes(live, first["id"], (12, 16))
+    assert device.press("Another Take").endswith(" Redid bar 4.")
+    assert between(live.slots(track)[2], 0, 11) == between(first, 0, 11)

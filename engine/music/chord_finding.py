@@ -121,16 +121,21 @@ def _changes(slots: Slots, tune: Floats, keys: Ints, live: Bools) -> tuple[Ints,
     """The slots at which the chord or its bass changes, and those that anticipate a change."""
     lengths = np.diff(slots.edges)[:, None] / BEAT
     sounds, bass = slots.lowest >= 0, slots.lowest % 12
+    moved = np.diff(slots.lowest, prepend=-1) != 0
+    # A chord broken within a beat, over a new bass note, is as clear as one that is struck.
+    ringing = np.convolve(slots.struck, np.ones(4))[: len(bass)] > 0
+    broken = moved & ~ringing & (slots.stress != OFF_BEAT) & (slots.lowest <= BASS_TOP)
+    broken &= (slots.heard > 0.2).sum(1) > 2
+    heard = np.where(broken[:, None], np.minimum(2 * slots.heard, 1), slots.heard)
     # However soon the next comes, a struck chord is heard.
     weight = np.where(slots.struck[:, None], np.maximum(lengths, 1.0), lengths)
     thin = slots.heard.sum(1, keepdims=True) < 2.5
-    evidence = (slots.heard * weight + (0.08 + 0.15 * thin) * tune * sounds[:, None]) @ _FIT
+    evidence = (heard * weight + (0.08 + 0.15 * thin) * tune * sounds[:, None]) @ _FIT
     evidence -= 0.12 * lengths * sounds[:, None] * _OUT_OF_KEY[:, :_PLAIN][keys]
     unheard = (slots.heard + tune < 0.2) @ _UNHEARD[:_PLAIN].T + _BASS_COST[:, :_PLAIN][bass]
     evidence -= 0.6 * (slots.block & (slots.fresh | (slots.stress == DOWNBEAT)))[:, None] * unheard
     evidence -= 0.08 * slots.struck[:, None] * ((slots.heard < 0.1) @ _UNHEARD_ABOVE_ROOT)
-    cost = np.where(slots.fresh | ~sounds, *_CHANGE_COST[:, slots.stress])
-    moved = np.diff(slots.lowest, prepend=-1) != 0
+    cost = np.where(slots.fresh | broken | ~sounds, *_CHANGE_COST[:, slots.stress])
     settles = moved[:-1] & ~moved[1:] & (slots.stress[:-1] != OFF_BEAT)
     cost[:-1][settles] = np.minimum(cost[:-1][settles], _SETTLED_BASS_COST)
     # In a rest, or under a chord that anticipates it, the bass to come stands for the chord.
@@ -141,6 +146,8 @@ def _changes(slots: Slots, tune: Floats, keys: Ints, live: Bools) -> tuple[Ints,
 
     # A chord that follows a lone bass note on a strong beat started with that note.
     lone = moved & sounds & (slots.stress <= MID_BAR) & (slots.above_bass.max(1) < 0.1)
+    walks_on = moved[1:] & (slots.lowest[1:] < slots.lowest[:-1] + 5)
+    lone[:-1] &= ~walks_on | (slots.stress[:-1] == DOWNBEAT)
     late = np.flatnonzero(lone[:-1] & slots.struck[1:] & ~slots.block[1:])
     chord[late] = chord[late + 1]
     # Where the chords anticipate the bass, the change is the bass's.
@@ -186,12 +193,15 @@ def _bass_changes(slots: Slots, change: Bools, in_chord: Bools, root: Ints) -> B
             held = edges[until] - edges[slot] >= 1.4 * BEAT and pitch != lowest[slot - 1]
             fifth = (pitch - root[slot]) % 12 == 7 and (bass - root[slot]) % 12 == 0
             voiced = block[slot] and 0 != last_voicing != voicing[slot] and pitch <= bass + 5
+            start = slot - (lowest[slot - 1] < 0 and stress[slot] == OFF_BEAT)  # a late stab's beat
             if fifth:
-                found[slot] = held and struck[slot] and (voiced or stress[slot] == DOWNBEAT)
+                found[start] |= held and struck[slot] and (voiced or stress[start] == DOWNBEAT)
             else:
-                found[slot] = held and (stress[slot] <= MID_BAR or (struck[slot] and pitch < bass))
-                found[slot] |= voiced and in_chord[slot] and stress[slot] != OFF_BEAT
-            bass = pitch if found[slot] else bass
+                found[start] |= held and (
+                    stress[start] <= MID_BAR or (struck[slot] and pitch < bass)
+                )
+                found[start] |= voiced and in_chord[slot] and stress[slot] != OFF_BEAT
+            bass = pitch if found[start] else bass
         if struck[slot]:
             last_voicing = voicing[slot]
     return found

@@ -65,6 +65,16 @@ def test_an_arpeggio_spells_its_chords(pedal):
     assert heard(rows) == "0:Am 4:F 8:Cmaj7 12:G7"
 
 
+def test_a_chord_broken_within_one_beat_is_heard():
+    pitches = [48, 55, 60, 64] * 3 + [43, 53, 59, 62]
+    assert heard([(n / 4, 0.25, pitch) for n, pitch in enumerate(pitches)], 4) == "0:C 3:G7"
+
+
+def test_off_beat_stabs_keep_their_inversions():
+    rows = [(beat + 0.5, 0.2, (48, 52, 43)[beat // 4], *C) for beat in range(12)]
+    assert heard(rows, 12) == "0:C 4:C/E 8:C/G"
+
+
 def test_the_key_and_the_tune_complete_power_chords():
     rows = [(n / 2, 0.4, *np.array([0, 7, 12]) + (45, 41, 46, 40)[n // 8]) for n in range(32)]
     assert heard(rows, key="Am", tune=[(12, 4, 68)]) == "0:Am 4:F 8:Bb 12:E"

@@ -11,7 +11,6 @@ from stylebridge.engine.models.comping.folk_figures import (
     figure_for,
     kinds_by_bar,
     variant_of,
-    varied,
 )
 from stylebridge.engine.models.comping.strokes import Stroke, read_figure
 from stylebridge.engine.models.comping.voicings import Instrument, Voicing, shapes
@@ -35,8 +34,7 @@ def folk_part(chart: Chart, density: float, seed: int) -> tuple[list[Stroke], li
     events: dict[int, tuple[int, str]] = {}
     for cell in cells:
         bar = bisect_right(chart.bar_lines, cell.edges[0]) - 1
-        figure, ticks = figure_for(chart, cell, kinds[bar], density)
-        figure = varied(figure, variant)
+        figure, ticks = figure_for(chart, cell, kinds[bar], variant, density)
         events |= {onset: (end, letter) for onset, end, letter in read_figure(figure, ticks)}
     _mark_changes(chart, events)
 

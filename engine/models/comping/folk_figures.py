@@ -42,15 +42,17 @@ _SECTION = 8  # bars
 _LEVELS = (0.12, 0.37, 0.62, 0.8, 0.93)  # the densities at which the next row starts
 
 
-def figure_for(chart: Chart, cell: Cell, kind: int, density: float) -> tuple[str, list[int]]:
+def figure_for(
+    chart: Chart, cell: Cell, kind: int, variant: int, density: float
+) -> tuple[str, list[int]]:
     """A cell's figure, and the ticks of its steps."""
     level = bisect_right(_LEVELS, density)
     if cell.compound and all(b - a == BEAT * 3 // 2 for a, b in pairwise(cell.edges)):
-        figure = _JIG[level][kind]
+        figure = _varied(_JIG[level][kind], variant)
         figure = figure + figure[3:] if cell.pulses == 3 else (figure * 2)[: 3 * cell.pulses]
         return figure, list(range(cell.edges[0], cell.edges[-1] + 1, BEAT // 2))
-    figure = _WALTZ[level][kind] if cell.pulses == 3 else _REEL[level][kind][: 2 * cell.pulses]
-    return figure, chart.steps(cell)
+    figure = _varied((_WALTZ if cell.pulses == 3 else _REEL)[level][kind], variant)
+    return figure[: 2 * cell.pulses], chart.steps(cell)
 
 
 def variant_of(seed: int) -> int:
@@ -59,7 +61,7 @@ def variant_of(seed: int) -> int:
     return (turn + place // 2) % 3
 
 
-def varied(figure: str, variant: int) -> str:
+def _varied(figure: str, variant: int) -> str:
     """The figure with as many notes: its strings in another order, or one chord broken."""
     if variant and {"1", "2"} <= set(figure):
         return figure.translate(str.maketrans("123", "213" if variant == 1 else "132"))

@@ -13,6 +13,7 @@ from stylebridge.engine.music.metre import MID_BAR, find_beats
 _TOGETHER = 0.04  # seconds; notes that start this close are one chord
 _CATCH = 0.06  # seconds after a chord: the dampers have stopped the last one
 _LEAST_HOLD = 0.12  # seconds
+DOWN_FROM = 0.35  # of the model's chance; it is then down about as long as a pianist's
 _LIFT_FROM = 0.5
 _REST = BEAT // 8  # a longer silence is written on purpose
 _TUNE_FROM = 60
@@ -33,7 +34,7 @@ class _Strike(NamedTuple):
     beat: int
     half_bar: int  # the last downbeat, or the beat in the middle of the bar
     bar: int
-    down: bool  # whether the model would have the pedal down
+    down: float  # the model's chance that the pedal is down
     lifts: bool  # whether it would change here, or a rest has come before
 
 
@@ -154,7 +155,7 @@ def _strikes(
         beat,
         (beats.stress <= MID_BAR).cumsum()[beat],
         beats.bar[beat],
-        np.add.reduceat(down[order], firsts) > size / 2,
+        np.add.reduceat(down[order], firsts) / size,
         rested | (np.add.reduceat(lift[order], firsts) > size * _LIFT_FROM),
     )
     return list(map(_Strike, *(column.tolist() for column in columns)))
@@ -173,7 +174,7 @@ def _harmonies(strikes: list[_Strike]) -> list[tuple[int, int]]:
             harmony = _Harmony(strikes[at], strikes[at].classes, strikes[at].high)
         at += 1
     runs = pairwise([*starts, len(strikes)])
-    return [(a, b) for a, b in runs if 2 * sum(strike.down for strike in strikes[a:b]) > b - a]
+    return [(a, b) for a, b in runs if sum(s.down for s in strikes[a:b]) > DOWN_FROM * (b - a)]
 
 
 def _start_of_figure(strikes: list[_Strike], at: int, pressed: _Strike) -> int:

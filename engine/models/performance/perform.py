@@ -8,10 +8,15 @@ from stylebridge.engine.models.melody.controls import control_notes
 from stylebridge.engine.models.performance import timing
 from stylebridge.engine.models.performance.clip import ClipTouch, Prediction
 from stylebridge.engine.models.performance.heads import TEMPO_UNIT, Head
-from stylebridge.engine.models.performance.pedal import is_melody, under_own_pedal, write_pedal
+from stylebridge.engine.models.performance.pedal import (
+    DOWN_FROM,
+    is_melody,
+    under_own_pedal,
+    write_pedal,
+)
 from stylebridge.engine.models.performance.rubato import with_rubato
 from stylebridge.engine.models.performance.styles import SWUNG_STYLES
-from stylebridge.engine.models.performance.swing import runs_in_sixteenths, swing
+from stylebridge.engine.models.performance.swing import runs_in_sixteenths, swing, swung_notes
 from stylebridge.engine.music.clip import Bools, Clip, Floats, Notes, ends
 from stylebridge.engine.music.pedal import pedal_spans, with_pedal
 from stylebridge.engine.music.tracks import drum_part, pitched_part
@@ -108,6 +113,10 @@ def _played(
     """`written` is `given` with its swing. The result has new onsets, lengths and pedal."""
     freedom = options.amount * timing.timing_freedom(given.notes["onset"])
     offsets = timing.onset_offsets(timing.predicted_offsets(prediction, written), gains[Head.ONSET])
+    if options.swing or options.style in SWUNG_STYLES:
+        # The amount of swing is settled, so the model only varies it.
+        swung = swung_notes(written.notes)
+        offsets[swung] -= offsets[swung].sum() / max(swung.sum(), 1)
     onsets = timing.moved_onsets(written, freedom * offsets, others)
     if written.drums:
         notes = timing.playable(written, onsets, onsets + written.notes["length"])
@@ -133,7 +142,8 @@ def _played(
         return replace(written, notes=timing.playable(written, onsets, releases))
 
     # At a lower amount, the pedal stays only where the model is surest of it.
-    pedal = write_pedal(written, onsets, releases, down * (0.5 + options.amount / 2), lift)
+    down *= np.interp(options.amount, (0, 1), (DOWN_FROM, 1))
+    pedal = write_pedal(written, onsets, releases, down, lift)
     held = pedal.held if options.pedal_as_lengths else pedal.releases
     releases = np.where(np.isin(voice, pedalled), held, releases)
     played = replace(written, notes=timing.playable(written, onsets, releases))

@@ -39,6 +39,12 @@ def swing(clip: Clip, amount: float | None = None, sixteenths: bool = False) -> 
     return replace(clip, notes=off_beats.moved_to(wanted))
 
 
+def swung_notes(notes: Notes) -> Bools:
+    """Which notes lie where a swung eighth does."""
+    place = notes["onset"] % BEAT / BEAT
+    return (place > STRAIGHT + _CLEARANCE) & (place <= _OFF_BEATS[1])
+
+
 def runs_in_sixteenths(notes: Notes) -> bool:
     """Whether most of the beats that hold an onset have one on their second or last sixteenth."""
     beat, place = np.divmod(notes["onset"] + BEAT // 16, BEAT)

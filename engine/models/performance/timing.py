@@ -14,6 +14,7 @@ _GRIDS = BEAT // 16, BEAT // 12, BEAT // 10
 _ON_GRID = 2  # ticks, for files of a coarser resolution
 _PLAYED_FROM = 0.15, 0.6  # the share of nearby onsets that lie off every grid
 _FURTHEST_MEAN = 0.008  # seconds by which a whole clip may push or lay back
+_CLOSEST = 5  # two onsets keep at least a fifth of their written distance
 _STACKED = 0.3 * BEAT  # two strokes come a third of this apart
 _LENGTH_LEVEL = 0.5  # of a pianist's mean shortening, much of which a hall would hide
 _LONGEST_OVERLAP = 0.12  # seconds past the written end
@@ -62,16 +63,25 @@ def length_ratios(octaves: Floats, gain: float) -> Floats:
 
 
 def moved_onsets(part: Clip, offsets: Floats, others: Notes) -> Ints:
-    """`offsets` are in seconds. A note stays inside the clip, and goes less than halfway to the
-    next onset, whether the part's or one of the clip's `others`."""
+    """`offsets` are in seconds. A note stays inside the clip, and never reaches the next onset,
+    whether the part's or one of the clip's `others`."""
     onsets = part.notes["onset"].astype(np.int64)
-    times = np.unique(np.append(onsets, others["onset"]))
-    room = (np.diff(times, prepend=-1 << 40, append=1 << 40) - 1) // 2
-    place = times.searchsorted(onsets)
-    earliest = np.maximum(onsets - room[place], _last_change_of_sound(part, others))
-    latest = onsets + np.minimum(room[place + 1], np.maximum(ends(part.notes) - onsets - 1, 0))
+    latest = np.maximum(ends(part.notes) - 1, onsets)
     latest = np.where(onsets < part.length, np.minimum(latest, part.length - 1), latest)
-    return np.clip(onsets + np.rint(offsets * ticks_per_second(part)).astype(int), earliest, latest)
+    wanted = onsets + np.rint(offsets * ticks_per_second(part)).astype(int)
+    wanted = np.append(
+        np.clip(wanted, _last_change_of_sound(part, others), latest), others["onset"]
+    )
+    moved = np.append(onsets, others["onset"])
+    order = moved.argsort(kind="stable")
+    times, firsts, time = np.unique(moved[order], return_index=True, return_inverse=True)
+    moved, wanted, apart = moved[order], wanted[order], np.diff(times) // _CLOSEST + 1
+    # Neighbours share the room between them. A run that moves together makes more for itself.
+    for _ in range(3):
+        first, last = np.minimum.reduceat(moved, firsts), np.maximum.reduceat(moved, firsts)
+        room = np.concatenate([[1 << 40], (first[1:] - last[:-1] - apart) // 2, [1 << 40]])
+        moved = np.clip(wanted, (first - room[:-1])[time], (last + room[1:])[time])
+    return moved[order.argsort()][: len(onsets)]
 
 
 def moved_ends(part: Clip, onsets: Ints, octaves: Floats) -> Ints:

@@ -21,3 +21,4 @@ class LeadSheet:
     fixed: Notes  # accompaniment that stays as it is; each note's voice is its track in the result
     free: Bools  # [track, beat] where new notes go. Track 0 is the melody
     modal: bool = False  # a note outside the scale would contradict the mode
+    possible_ends: tuple[int, ...] = ()  # notes that may close a phrase too: voices play safe there

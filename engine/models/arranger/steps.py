@@ -8,12 +8,14 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from stylebridge.engine.models.arranger.tune import (
+    CLOSES,
     FINAL,
     PHRASE_WIDTH,
     SLACK,
     one_hot,
     phrase_features,
     pitches_at,
+    possible_closes,
 )
 from stylebridge.engine.music.clip import BEAT, Bools, Ints, Notes
 from stylebridge.engine.music.lead_sheet import LeadSheet
@@ -37,6 +39,7 @@ class Steps:
     beat: Ints  # within the bar, counted from 0
     beats_in_bar: Ints
     dotted: Bools
+    closes: Bools  # a phrase ends, or may
     final: Bools  # the last note of the piece has come
     tones: Bools  # [step, 12] the chord's pitch classes
     root: Ints
@@ -97,6 +100,7 @@ def find_steps(sheet: LeadSheet) -> Steps:
         beats.place[beat],
         np.bincount(beats.bar)[beats.bar[beat]],
         beats.length[beat] == 3 * BEAT // 2,
+        phrases[:, CLOSES] | np.isin(beat, possible_closes(sheet)),
         phrases[:, FINAL],
         tones[span],
         root,

@@ -92,7 +92,7 @@ class Arranger:
         ending = not clip.loop and len(melody) > 0
         if ending and source.chords:  # the user's last chord may well lead round again
             ending = bool(source.chords[-1].chord.root == keys[-1] % 12)
-        phrase_ends = self.phrase_finder.find(melody, beats, keys, clip.fermatas, tune)
+        phrase_ends, possible = self.phrase_finder.weigh(melody, beats, keys, clip.fermatas, tune)
         sheet = LeadSheet(
             melody,
             chords=[],
@@ -106,6 +106,7 @@ class Arranger:
             fixed=kept.notes,
             free=kept.free,
             modal=main_key(keys).modal,
+            possible_ends=tuple(possible.tolist()),
         )
         manners = defaultdict[str, float](float)
         for style, share in blend.items():

@@ -50,7 +50,7 @@ class Share(NamedTuple):
 
 
 SHARES = {
-    "bach": Share(0.55, 0.19, 16, 0.52),
+    "bach": Share(0.55, 0.19, 10, 0.52),
     "hymn": Share(0.13, 0.1, 8, 0.2, 0.85),
     "quartet": Share(0, 0.08, 4, 0.28, 0.55, "strings", 12, 4, figures=True),
     "folk": Share(0.1, 0.09),
@@ -60,17 +60,14 @@ SHARES = {
     "standards": Share(0.07, 0.09),
 }
 SCHEDULES = {
-    "phrases": Schedule(1200, 5e-3, 0.1, 200, 50),
+    "phrases": Schedule(500, 5e-3, 0.1, 250, 50),
     "plan": Schedule(5500, 3e-3, 0.1, 500, 100),
+    "plan-final": Schedule(800, 1.2e-3, 0.1, 200, 30),
     "voicing": Schedule(900, 5e-3, 0.1, 250, 50),
     "ornament": Schedule(4000, 4e-3, 0.1, 1000, 50),
 }
-BATCHES = {
-    "phrases": 24,
-    "plan": 1024,
-    "voicing": 24,
-    "ornament": 512,
-}  # clips, beats, clips, decisions
+# Phrases and voicing count clips, the plan beats, and ornament decisions.
+BATCHES = {"phrases": 24, "plan": 1024, "plan-final": 1024, "voicing": 24, "ornament": 512}
 _FEW_BEATS = 20_000  # a style with no more needs disguising, and more varied tunes
 _VOICED_BEATS = 240  # of a long movement
 _Network = TypeVar("_Network", PlanNetwork, VoicingNetwork, OrnamentNetwork)
@@ -103,6 +100,12 @@ def train_plan(run: Run, shares: dict[str, Share], train: Pieces, valid: Pieces)
     network = _network(run, "plan", PlanNetwork, PlanSizes, list(shares))
     weights = {style: share.plan for style, share in shares.items()}
     _fit(run, "plan", network, partial(plan_nll, disguised=small), weights, datasets, exams)
+    # Disguise teaches it to hedge on tonic and dominant, so it ends on the tunes as they are.
+    weights = {
+        name: weights[name] * (3 if few else 1) for name, few in zip(shares, small, strict=True)
+    }
+    plain = partial(plan_nll, disguised=[False] * len(small))
+    _fit(run, "plan-final", network, plain, weights, datasets, exams)
     export(
         network,
         "plan",

@@ -44,8 +44,7 @@ def choose_texture(
     tables = [np.array(styles[name]["textures"]) for name in shares]
     statistics = [table[np.rint(ranks * (len(table) - 1)).astype(int)] for table in tables]
     figure = np.full((len(steps), CELLS, 3), ANY)
-    if density == 0:
-        figure[:, 1:] = HELD
+    figure[steps.closes | (density == 0), 1:] = HELD
     return Texture(np.average(statistics, 0, list(shares.values())), figure)
 
 

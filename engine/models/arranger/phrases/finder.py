@@ -18,8 +18,7 @@ from stylebridge.engine.music.clip import Ints, Notes
 from stylebridge.engine.music.metre import Beats
 
 PHRASE_MODEL = "phrases"
-# To walk through a cadence is worse than to rest on a chord where there is none.
-_LEAST_LOGIT = -2.5
+_LIKELY, _POSSIBLE = -1.0, -3.0  # logits
 _SHORTEST_PHRASE = 3  # beats
 
 
@@ -27,31 +26,24 @@ class PhraseFinder:
     def __init__(self, weights: Path) -> None:
         self._graph = Graph(weights / f"{PHRASE_MODEL}.onnx")
 
-    def find(
-        self,
-        melody: Notes,
-        beats: Beats,
-        keys: Ints,
-        fermatas: Sequence[int] | Ints = (),
-        tune: BeatFeatures | None = None,
-    ) -> Ints:
-        """The onsets of the notes that end a phrase: those under `fermatas`, if there are any.
+    def find(self, melody: Notes, beats: Beats, keys: Ints, fermatas: Sequence[int] = ()) -> Ints:
+        """The onsets of the notes that end a phrase: those under `fermatas`, if there are any."""
+        return self.weigh(melody, beats, keys, fermatas, tune_features(melody, beats))[0]
 
-        `tune` spares the work of `tune_features`, if the caller has them.
-        """
-        if not len(melody):
-            return np.zeros(0, int)
-        if len(fermatas):
-            marked = np.searchsorted(melody["onset"], np.add(fermatas, SLACK), "right") - 1
-            return melody["onset"][np.unique(marked[marked >= 0])]
-        features = phrase_input(tune or tune_features(melody, beats), melody, beats)
-        landing = landing_beats(melody, beats)
+    def weigh(
+        self, melody: Notes, beats: Beats, keys: Ints, fermatas: Sequence[int], tune: BeatFeatures
+    ) -> tuple[Ints, Ints]:
+        """What `find` gives, and then the notes on which a phrase may end, but likely does not."""
+        onsets = melody["onset"]
+        if len(fermatas) or not len(melody):
+            marked = np.searchsorted(onsets, np.add(fermatas, SLACK), "right") - 1
+            return onsets[np.unique(marked[marked >= 0])], onsets[:0]
+        features, landing = phrase_input(tune, melody, beats), landing_beats(melody, beats)
         logits = self._graph(features.transposed(shift_to_c(keys))[:, None])[0][landing, 0]
-        last_in_beat = np.diff(landing, append=-1) != 0
-        likely = np.flatnonzero(last_in_beat & (logits > _LEAST_LOGIT))
-        near_an_end, found = np.zeros(len(beats.onset), bool), []
-        for note in likely[np.argsort(-logits[likely])].tolist():
+        candidates = np.flatnonzero((np.diff(landing, append=-1) != 0) & (logits > _POSSIBLE))
+        near_an_end, ends = np.zeros(len(beats.onset), bool), np.zeros(len(melody), bool)
+        for note in candidates[np.argsort(-logits[candidates])].tolist():
             if not near_an_end[beat := landing[note]]:
                 near_an_end[max(beat - _SHORTEST_PHRASE + 1, 0) : beat + _SHORTEST_PHRASE] = True
-                found.append(note)
-        return melody["onset"][sorted(found)]
+                ends[note] = True
+        return onsets[ends & (logits > _LIKELY)], onsets[ends & (logits <= _LIKELY)]

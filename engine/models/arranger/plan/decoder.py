@@ -10,10 +10,10 @@ from stylebridge.engine.models.arranger.counterpoint import FORBIDDEN
 from stylebridge.engine.models.arranger.plan.vocabulary import (
     BASS,
     NO_CHORD,
+    ROOT,
     SEVENTH,
     SYMBOLS,
     TONES,
-    TRIAD,
     transposed,
 )
 from stylebridge.engine.models.arranger.sampling import Styles, blended, draw, softmax, style_vector
@@ -22,10 +22,10 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Bools, Floats, Ints
 
 PLAN_MODELS = ("plan-read", "plan-write")
-_LONGEST_DRAFT = 6  # beats; a longer phrase is chosen in parts
+_LONGEST_DRAFT = 12  # beats; a longer phrase is chosen in parts
 # In choosing a draft: the weights of its likelihood and of the rules' costs, beside the share of
-# drafts that agree with it.
-_LIKELIHOOD, _RULES = 0.08, 0.12
+# drafts that agree with its roots.
+_LIKELIHOOD, _RULES = 0.06, 0.12
 _TRANSPOSED = transposed(np.arange(SYMBOLS + 1), np.arange(12)[:, None])  # [semitones, symbol]
 _BASS, _EVERY = np.append(BASS, -1), np.arange(SYMBOLS)
 
@@ -96,7 +96,7 @@ class Planner:
             scores = logs - _cost(request, beat, drafts)
             weights = softmax(scores)
             drafts[beat] = chosen = draw(weights, uniform[beat])
-            agreement = np.bincount(TRIAD, weights.mean(0))[TRIAD[chosen]]
+            agreement = np.bincount(ROOT, weights.mean(0))[ROOT[chosen]]
             likelihood = logs[every, chosen]
             merit += (
                 agreement + _LIKELIHOOD * likelihood + _RULES * (scores[every, chosen] - likelihood)

@@ -18,6 +18,7 @@ from stylebridge.engine.models.arranger.tune import (
     melodic_moves,
     phrase_features,
     pitches_at,
+    possible_closes,
     shift_to_c,
 )
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
@@ -76,6 +77,7 @@ def make_request(
             sheet, parallels
         )
         cost[closes] += _WEAK_CADENCE * ~AT_REST
+        cost[possible_closes(sheet)] += _WEAK_CADENCE / 2 * ~AT_REST
     if sheet.ending and len(melody):
         last = landing_beats(melody, beats)[-1]
         cost[last:] += _ending_cost(int(melody["pitch"][-1]), int(keys[-1]), key_given, in_voices)

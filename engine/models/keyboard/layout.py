@@ -157,7 +157,7 @@ def _state_chord(
     slots: list[Slot], chord: Chord, span: Span, own_chords: bool, implied: bool
 ) -> None:
     """Have one chord's slots strike its bass as it arrives, and sound the notes that name it.
-    It is `implied` if its root and the key say what it is."""
+    If it is `implied` by its root and the key, the figure may leave out its third."""
     first, figure = slots[0], slots[0].figure
     cell, telling = first.cell, _telling_tones(chord, own_chords)
     opens_on_beat = any(bar and bar[0].notes[0][0] <= 0 for bar in figure.bars)
@@ -175,12 +175,9 @@ def _state_chord(
         bass = (span.start, min(min(again, default=cell.end) - span.start, longest), 0)
         first.cell = _with_notes(cell, [bass, *cell.notes])._replace(start=span.start)
 
-    # A figure of bare fifths or octaves stays so, unless the chord has more to say.
-    has_third = any(
-        (slot.cell.bass + up) % 12 in (3, 4) for slot in slots for up in slot.cell.heights
-    )
-    if implied and not has_third:
+    if implied:
         return
+    # A figure of bare fifths or octaves stays so, unless the user's chord has more to say.
     has_chords = any(len({up % 12 for up in c.heights}) > 2 for bar in figure.bars for c in bar)
     if has_chords or (own_chords and len(chord.intervals) > 3):
         needed = [tone for tone in telling[: _HAND if own_chords else 1] if tone != chord.bass]

@@ -16,6 +16,8 @@ MUD_BELOW, MUD_INTERVAL = 45, 4  # a third or less, over a note under A2
 _OCTAVES, _BEAM = 2, 2  # of the bass, and voicings kept over each
 _BATCH = 256  # slots at once, so that memory stays small
 _RULED_OUT, _MISSING, _NO_ROOM = -1000.0, -100.0, -12.0
+# Above each pitch: a fourth in the bass, and no second under F3.
+_LEAST_INTERVAL = np.repeat([MUD_INTERVAL + 1, 3, 1], [MUD_BELOW, 53 - MUD_BELOW, 128])
 _HEIGHT = np.arange(HEIGHTS)
 _CLASS = _HEIGHT % 12
 _ONE_HOT = np.eye(12, dtype=np.float32)[_CLASS]
@@ -92,7 +94,7 @@ class Voicer:
             (gain,) = self.network(
                 voices.classes[row], voices.numbers[row], marks, low, below, used[live]
             )
-            least = below + 1 + MUD_INTERVAL * (low + below < MUD_BELOW)
+            least = below + _LEAST_INTERVAL[low + below]
             most = marks[:, CEILING] - low
             fits = (
                 allowed[row][:, _CLASS] & (least[:, None] <= _HEIGHT) & (most[:, None] >= _HEIGHT)

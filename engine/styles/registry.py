@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.models.arranger.transfer import Arranger
+from stylebridge.engine.models.arranger.transfer import Arranger, main_texture
 from stylebridge.engine.models.keyboard.accompany import Keyboard
 from stylebridge.engine.models.melody.finder import MelodyFinder
 from stylebridge.engine.models.performance.clip import ClipTouch
@@ -116,6 +116,8 @@ class Registry:
                 learned[describe(name, own).name] = own
         if learned:
             arranger = with_learned(arranger, lambda: self.keyboard, learned, blend)
+            played = main_texture(blend)[0].touch
+            touch = (played in shares and self._learned_touch(played)) or self.built_in_touch
         return arranger.transfer(clip, blend, options, touch)
 
     def blend(self, text: str) -> dict[Style, float]:

@@ -15,10 +15,10 @@ from sketches import TUNE, VERSION_2, skank
 
 import stylebridge as sb
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.music.clip import BEAT
+from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes
 from stylebridge.engine.styles.file import read_style
-from stylebridge.engine.styles.format2.phrase_style import PhraseStyle
-from stylebridge.engine.training.keyboard.extraction import find_passages
+from stylebridge.engine.styles.format2.phrase_style import PhraseStyle, check_arrays
+from stylebridge.engine.training.keyboard.extraction import codebook_of, find_passages
 from stylebridge.engine.training.keyboard.pieces import make_piece
 
 RECORDED = json.loads(VERSION_2.with_suffix(".json").read_text())
@@ -74,7 +74,7 @@ def test_it_thins_and_thickens_without_leaving_its_rhythm(stored):
 
 @pytest.mark.parametrize(("other", "tracks"), [("twin", 2), ("romantic", 2), ("bach", 4)])
 def test_it_blends_with_any_style(stored, other, tracks):
-    assert len(sb.transfer(TUNE, f"{stored}:0.4,{other}:0.6").tracks) == tracks
+    assert len(sb.transfer(TUNE, f"{stored},{other}").tracks) == tracks
 
 
 @settings(max_examples=40)
@@ -100,3 +100,19 @@ def test_a_changed_number_is_refused_or_plays(tmp_path_factory, array, place, va
             assert len(accompaniment("odd"))
         except StylebridgeError as error:
             assert error.code == "bad_weights"
+
+
+@settings(max_examples=60)
+@given(
+    st.integers(0, 10_000),
+    st.sampled_from([(4, 4), (3, 4), (6, 8), (7, 8), (2, 2), (13, 16)]),
+    st.sampled_from([7, BEAT // 4, BEAT // 3, BEAT // 2]),
+)
+def test_the_figures_of_any_playing_can_be_stored(seed, metre, grid):
+    random, length = np.random.default_rng(seed), 8 * Metre(*metre).bar_ticks
+    onsets = (random.integers(length // grid, size=60) * grid).repeat(random.integers(1, 6, 60))
+    count = len(onsets)
+    notes = make_notes(onsets, random.integers(20, 2 * BEAT, count), random.integers(24, 96, count))
+    piece = make_piece(Clip(notes, length, metres=(Metre(*metre),)), notes[:0], np.sort(notes))
+    if passages := list(find_passages(piece)):
+        check_arrays(PhraseStyle(codebook_of(passages), "pop", {}).arrays())

@@ -51,7 +51,7 @@ class Analysis:
         guided = content["tones"].any(1)
         content["purity"] = _PURITY[setting] * guided
         content["bass"] *= content["bass"] <= _HIGHEST_BASS
-        content["pace"] = density
+        content["density"] = density
         logit_bias = self.logit_bias[grid.beat]
         if len(melody):
             at_home = (melody["pitch"][-1] - self.keys[-1]) % 12 in (0, 3, 4, 7)

@@ -185,7 +185,7 @@ def _biases(conditioning: Conditioning, random: np.random.Generator) -> Floats:
     ceiling = content["ceiling"].astype(int)[:, None]
     logit_bias = conditioning.bias(0, 127)
     biases = np.empty((len(grid), 3, len(PITCH)), np.float32)
-    # Luck holds for two beats, so that it changes voicings and does not make voices fidget.
+    # Noise holds for two beats, so that it changes voicings and does not make voices fidget.
     noise = _NOISE[int(content["tones"].any())] * random.gumbel(
         size=(3, grid.beat[-1] // 2 + 1, 128)
     ).astype(np.float32)

@@ -23,7 +23,7 @@ FRAME = np.dtype(
         ("purity", np.float16),  # share of the accompaniment that keeps to the guide
         ("cadence", np.int16),  # 0, CADENCE or ENDING
         ("full", np.bool_),  # this bar opens with a chord of three pitch classes
-        ("pace", np.float16, 2),  # how often notes are struck, and the bass moves, hereabouts
+        ("density", np.float16, 2),  # how often notes are struck, and the bass moves, hereabouts
         ("setting", np.int16),
     ]
 )
@@ -106,8 +106,8 @@ def encode(content: Content, shift: Ints) -> tuple[Ints, Floats, Floats]:
     numbers += [
         tones.max(-1),
         3 * content["purity"],
-        4 * content["pace"][..., 0],
-        6 * content["pace"][..., 1],
+        4 * content["density"][..., 0],
+        6 * content["density"][..., 1],
     ]
     return (
         np.stack(symbols, -1) + _SYMBOL_STARTS,

@@ -46,11 +46,11 @@ class Material:
     remarks: list[str] = field(default_factory=list)
 
     @property
-    def teaches_phrasing(self) -> bool:
+    def has_phrase_style(self) -> bool:
         return len(self.accompanied) >= _LEAST_FOR_A_PART
 
     @property
-    def teaches_touch(self) -> bool:
+    def has_touch(self) -> bool:
         return len(self.played) >= _LEAST_FOR_A_PART
 
     def check(self) -> None:
@@ -152,7 +152,7 @@ def _opening(clip: Clip, files: int) -> Clip:
 
 
 def _flaw(source: Source) -> str | None:
-    """Why the file teaches no phrase style, if it does not."""
+    """Why the file gives no phrase style, if it does not."""
     if len(source.clip.notes) < _LEAST_NOTES:
         return "It has too few notes."
     if len(source.accompaniment) < max(_LEAST_NOTES, len(source.melody) // 10):

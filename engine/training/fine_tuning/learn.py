@@ -1,4 +1,4 @@
-"""Learns whatever a folder's files can teach. Needs the `train` extra."""
+"""Learns a phrase style and a touch, if the files have them. Needs the `train` extra."""
 
 from dataclasses import dataclass
 
@@ -18,10 +18,10 @@ class Outcome:
 
 def learn_style(material: Material, fine_tuning: FineTuning) -> Outcome:
     learned, phrasing, touch = [], None, None
-    if material.teaches_phrasing:
+    if material.has_phrase_style:
         style, phrasing = learn_phrasing(material.accompanied, fine_tuning)
         learned.append(style)
-    if material.teaches_touch:
+    if material.has_touch:
         style, clips, live = learn_touch(material.played, fine_tuning)
         learned.append(style)
         touch = clips, live

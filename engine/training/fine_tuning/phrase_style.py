@@ -14,7 +14,12 @@ from stylebridge.engine.options import Options
 from stylebridge.engine.styles.builtin import PHRASE_STYLES, PREFIX, STYLES
 from stylebridge.engine.styles.file import LearnedStyle
 from stylebridge.engine.styles.format2.arranger import describe, with_learned
-from stylebridge.engine.styles.format2.phrase_style import MOST_FIGURES, MOST_NOTES, PhraseStyle
+from stylebridge.engine.styles.format2.phrase_style import (
+    MOST_FIGURES,
+    MOST_NOTES,
+    PhraseStyle,
+    check_arrays,
+)
 from stylebridge.engine.styles.likeness import (
     accompanied_passages,
     evenly,
@@ -54,6 +59,7 @@ def learn_phrasing(
     train, held = hold_out(sources, fine_tuning.seed)
     pieces, unseen = list(map(_in_parts, train)), list(map(_in_parts, held))
     style = PhraseStyle(_collect_figures(list(progress(pieces, "Finding the figures"))), "pop", {})
+    check_arrays(style.arrays())  # never save what could not be opened
     compared = _passages(pieces, _COMPARED)
     if _is_part_writing(train):
         style = _nearest_voices(style, compared, registry)

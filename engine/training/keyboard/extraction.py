@@ -124,9 +124,12 @@ def _cells(
     """From the notes of each bar and chord: cells, with their chord's index and their bass."""
     before, bass = -1, 0
     for (bar, index), rows in groups.items():
-        start, end = max(lines[bar], spans[index].start), min(lines[bar + 1], spans[index].end)
+        start = max(lines[bar], spans[index].start)
+        end = min(
+            lines[bar + 1], spans[index].end, *(s.start for s in spans[index + 1 : index + 2])
+        )
         parts = _split_at_basses(sorted(rows), start)
-        edges = [start, *(part[0][0] for part in parts[1:]), end]
+        edges = [start, *(min(part[0][0], end) for part in parts[1:]), end]
         for part, (low, high) in zip(parts, pairwise(edges), strict=True):
             lowest = min(pitch for *_, pitch in part)
             if index != before or not bass + _BASS_LEAP < lowest < bass + HEIGHTS:

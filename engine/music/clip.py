@@ -110,10 +110,6 @@ def named(*names: str) -> tuple[Track, ...]:
     return tuple(map(Track, names))
 
 
-class _TrackNames(tuple[str, ...]):
-    """Names that come from a clip's tracks, and so do not replace them."""
-
-
 @dataclass(frozen=True)
 class Clip:
     """Music from tick 0 to `length`. Notes may come in any order, and may ring past the end."""
@@ -126,16 +122,14 @@ class Clip:
     pickup: int = 0  # ticks before the first bar line
     loop: bool = False
     drums: bool = False  # every note is a drum
-    voice_names: tuple[str, ...] = _TrackNames()
     tracks: tuple[Track, ...] = ()  # by voice number, where known
     events: Events = field(default=Events(), repr=False, compare=False)
     repairs: tuple[str, ...] = ()  # a line for each kind of damage that its file had
     remarks: tuple[str, ...] = ()  # what the job that made it took for the tune and the key
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.voice_names, _TrackNames):
-            object.__setattr__(self, "tracks", named(*self.voice_names))
-        object.__setattr__(self, "voice_names", _TrackNames(track.name for track in self.tracks))
+    @property
+    def voice_names(self) -> tuple[str, ...]:
+        return tuple(track.name for track in self.tracks)
 
     def track(self, voice: int) -> Track:
         return self.tracks[voice] if voice < len(self.tracks) else Track(drums=self.drums)

@@ -71,7 +71,7 @@ def cadence_faults(voicings: Voicings) -> Floats:
 
 def stillness_faults(voicings: Voicings, last: Harmony) -> Floats:
     """Common tones are tied, so a chord that came a third time unchanged would be a drone."""
-    return _SLIGHT * np.equal(voicings.pitches[1:].T, last.voices).all(1)
+    return np.where(np.equal(voicings.pitches[1:].T, last.voices).all(1), _SLIGHT, 0)
 
 
 def motion_faults(voicings: Voicings, soprano: int, last: Harmony, passing: int) -> Floats:

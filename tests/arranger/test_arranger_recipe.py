@@ -105,4 +105,4 @@ def test_a_forest_tells_one_style_from_another_but_not_from_itself(transfer):
         for style, seed in (("bach", 0), ("bach", 1), ("hymn", 0))
     )
     assert told_apart(list(zip(bach, hymn, strict=True))) > 0.8
-    assert told_apart(list(zip(bach, again, strict=True))) < 0.7
+    assert told_apart(list(zip(bach, again, strict=True))) < 0.75

@@ -30,15 +30,14 @@ def own_tune(source: Source, style: Style) -> Notes:
     return melody
 
 
-def in_range(melody: Notes, style: Style) -> Notes:
-    """Moved by octaves as a whole, to leave room beneath. A note still too low moves alone."""
-    if not len(melody):
-        return melody
+def in_range(melody: Notes, style: Style) -> tuple[Notes, int]:
+    """The tune moved as a whole to leave room beneath, and by how many octaves. A note that is
+    still too low moves alone."""
     ranges, melody = RANGES.get(style.ranges), melody.copy()
     low, high, floor = (ranges.low[0], ranges.high[0], ranges.floor) if ranges else _OVER_CHORDS
     shift = octaves_into(melody["pitch"], low, high)
     melody["pitch"] = folded(melody["pitch"] + shift, floor, _HIGHEST)
-    return melody
+    return melody, shift // 12
 
 
 def fitted(new: Notes, old: Notes, sheet: LeadSheet, kept: Kept) -> Notes:

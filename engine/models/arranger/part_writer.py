@@ -17,6 +17,8 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Notes
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
+_OVER_OWN_CHORDS = 1.2  # with the chords given, takes can differ only by their voicing
+
 
 class PartWriter:
     """Several threads may use one at once."""
@@ -40,6 +42,7 @@ class PartWriter:
 
         styles = self._voicing.metadata["styles"]
         temperature = float(blended(styles, shares, "temperature"))
+        temperature *= _OVER_OWN_CHORDS if sheet.own_chords else 1
         ranges = RANGES[styles[max(shares, key=shares.__getitem__)]["ranges"]]
         voicer = Voicer(
             self._voicing, style_vector(styles, shares), temperature, ranges, sheet.own_chords

@@ -53,11 +53,12 @@ class Arranger:
         if style.texture == "voices":
             source = source.beat_by_beat()
         kept, melody = find_kept(source, style, options), own_tune(source, style)
-        if not (options.bars or options.lock):
-            melody = in_range(melody, style)
+        octaves = 0
+        if len(melody) and not (options.bars or options.lock):
+            melody, octaves = in_range(melody, style)
         sheet = self._lead_sheet(source, melody, kept, blend, options)
         is_new = options.new_melody or not len(melody)
-        heard = _heard(source, is_new)
+        heard = _heard(source, is_new, octaves)
         if is_new and sheet.chords:
             melody = fitted(self.write_tune(sheet, shares, options), melody, sheet, kept)
             if style.texture == "voices":
@@ -131,9 +132,11 @@ def main_texture(blend: Blend) -> tuple[Style, dict[str, float]]:
     return main, {each.name: share / sum(alike.values()) for each, share in alike.items()}
 
 
-def _heard(source: Source, new_tune: bool) -> list[str]:
+def _heard(source: Source, new_tune: bool, octaves: int) -> list[str]:
     """What was taken for the tune, the key and the first chords."""
-    tune = "The top line is new." if new_tune else f"Tune: {source.parts.description}."
+    distance = "an octave" if abs(octaves) == 1 else f"{abs(octaves)} octaves"
+    moved = f", {distance} {'higher' if octaves > 0 else 'lower'}" if octaves else ""
+    tune = "The top line is new." if new_tune else f"Tune: {source.parts.description}{moved}."
     until = source.beats.bar_lines[: _BARS_NAMED + 2][-1]
     opening = [span for span in source.chords if span.onset < until]
     named = chords_by_bar(opening, source.beats, source.keys)[: _BARS_NAMED + 1] if opening else []

@@ -22,6 +22,7 @@ from stylebridge.engine.models.arranger.tune import (
     shift_to_c,
 )
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
+from stylebridge.engine.music.key_finding import KEY_SCALES
 from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.metre import Beats
 
@@ -34,7 +35,8 @@ _SEVENTHS = (np.arange(12)[:, None] == SEVENTH).astype(np.float32)
 _LEFT_OUT = 6.0  # the cost of each fixed note that is not in the chord
 _MISHANDLED = 3.0  # in part-writing, of each note of the tune that leaps to or from a dissonance
 _UNLIKE_BEFORE = 3.0  # of each beat whose chord is not the one that the same bars had before
-_INVERTED = 1.0  # of each beat on which the bass leaves the root of a given chord
+_SIX_FOUR = 4.0  # of a given chord whose bass goes on to its fifth
+_OTHER_MODE = 3.0
 _WEAK_CADENCE = 5.0
 
 
@@ -62,10 +64,12 @@ def make_request(
     features = plan_features(tune, phrases, keys % 12, key_given, known.tones, known.bass, match)
     cost = _LEFT_OUT * (known.tones @ _OUTSIDE + (known.only[:, None] & ~known.tones) @ _TONES)
     cost += FORBIDDEN / 2 * ((known.bass[:, None] != vocabulary.BASS) & (known.bass[:, None] >= 0))
-    cost += np.float32(_INVERTED) * (known.only[:, None] & ~_ROOT_POSITION)
+    cost[known.only] += _SIX_FOUR * ((vocabulary.BASS - ROOT) % 12 == 7)
     if sheet.modal:
         cost += FORBIDDEN * (~(sheet.scales | known.tones | (tune.rows[:, 0] > 0)) @ _TONES)
     closes = phrases[:, CLOSES]
+    if key_given:
+        cost += _other_mode(keys, tune) * ~(closes | known.only)[:, None]
     planned = np.flatnonzero(wanted)
     restart = None
     if sheet.loop:  # a pickup is played only once
@@ -138,6 +142,14 @@ def _dissonances(melody: Notes, beats: Beats) -> Floats:
     for counts in (leaping, hanging):
         counts[over, pitch_class[held[over]]] += ~falls[held[over]]
     return leaping @ _CLASHES + hanging @ _SEVENTHS
+
+
+def _other_mode(keys: Ints, tune: BeatFeatures) -> Floats:
+    """[beat, symbol]: a tonic chord with the third that the key lacks, unless the tune has that."""
+    tonic, beat = keys % 12, np.arange(len(keys))
+    third = (tonic + 3 + KEY_SCALES[keys, (tonic + 3) % 12]) % 12
+    wrong = TONES.T[third] & (tonic[:, None] == ROOT) & (tune.rows[beat, 0, third] == 0)[:, None]
+    return np.float32(_OTHER_MODE) * wrong
 
 
 def _ending_cost(pitch: int, key: int, key_given: bool, in_voices: bool) -> Floats:

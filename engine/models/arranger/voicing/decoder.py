@@ -13,7 +13,7 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Floats, Ints
 
 VOICING_MODEL = "voicing"
-_UNRESOLVED = 4.0
+_UNRESOLVED, _OVER_AN_OCTAVE = 4.0, 12.0
 _PASSAGE, _LOOK_AHEAD = (
     128,
     8,
@@ -56,7 +56,7 @@ class Voicer:
         inputs, parallels = voicing_inputs(steps, candidates)
         own, moves = self.graph(self.style, *(each[:, None] for each in inputs))
         moves = moves[:, 0] / self.temperature - np.float32(FORBIDDEN / 2) * parallels
-        moves -= _unresolved(steps, candidates.pitches)
+        moves -= _unresolved(steps, candidates.pitches) + _wide_leaps(candidates.pitches)
         moves[~steps.joined[1:]] = 0
         weights = np.exp(np.maximum(moves - moves.max((1, 2), keepdims=True), -80))
         return candidates.pitches, own[:, 0] / self.temperature - candidates.cost, weights
@@ -69,6 +69,12 @@ def _unresolved(steps: Steps, pitches: Ints) -> Floats:
     fall = pitches[step, voicing, part][:, None] - pitches[step + 1, :, part]
     cost[step, voicing] = _UNRESOLVED * ((fall < 0) | (fall > 2))
     return cost
+
+
+def _wide_leaps(pitches: Ints) -> Floats:
+    """[step - 1, voicing, next]: the cost of a bass that leaps more than an octave."""
+    bass = pitches[..., -1].astype(np.int8)
+    return np.float32(_OVER_AN_OCTAVE) * (np.abs(bass[1:, None] - bass[:-1, :, None]) > 12)
 
 
 def _draw_path(own: Floats, weights: Floats, random: Generator) -> Ints:

@@ -1,6 +1,6 @@
 """MIDI files: read one as a clip, and write any clip as one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,8 @@ from stylebridge.engine.midi.parts import assign_voices, pair_notes, struck_note
 from stylebridge.engine.midi.reader import MAX_FILE_BYTES, decode
 from stylebridge.engine.midi.saving import file_events
 from stylebridge.engine.midi.writer import encode
-from stylebridge.engine.music.arrangement import join_arrangement
-from stylebridge.engine.music.clip import BEAT, MAX_BEATS, Clip, Ints, Notes, check_size
+from stylebridge.engine.music.clip import BEAT, MAX_BEATS, Clip, check_size
 from stylebridge.engine.music.events import NOTE_OFF, NOTE_ON, SYSEX, is_kind, is_strike
-from stylebridge.engine.music.tracks import drum_part, pitched_part, with_part
 
 
 def read_clip(path: Path) -> Clip:
@@ -62,38 +60,3 @@ def parse_clip(data: bytes) -> Clip:
 def clip_file(clip: Clip) -> bytes:
     """A clip that was read keeps all that it has not changed; a new one has a track a voice."""
     return encode(file_events(clip))
-
-
-@dataclass(frozen=True)
-class Song:
-    """A whole clip and one part of it."""
-
-    clip: Clip
-    whole: Clip
-
-    def drums(self) -> "Song":
-        return Song(drum_part(self.whole), self.whole)
-
-    def markers(self, text: str) -> list[int]:
-        return [marker.onset for marker in self.whole.markers if marker.text == text]
-
-    def with_velocities(self, velocities: Ints) -> bytes:
-        notes = self.clip.notes.copy()
-        notes["velocity"] = velocities
-        return self.with_notes(notes)
-
-    def with_notes(self, notes: Notes) -> bytes:
-        return clip_file(with_part(self.whole, self.clip, replace(self.clip, notes=notes)))
-
-    def with_arrangement(self, arrangement: Clip) -> bytes:
-        return clip_file(join_arrangement(self.whole, arrangement))
-
-
-def read_song(path: Path) -> Song:
-    whole = read_clip(path)
-    return Song(pitched_part(whole), whole)
-
-
-def parse_song(data: bytes) -> Song:
-    whole = parse_clip(data)
-    return Song(pitched_part(whole), whole)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stylebridge.engine.errors import StylebridgeError
-from stylebridge.engine.midi.file import Song, read_clip, read_song
+from stylebridge.engine.midi.file import read_clip
 from stylebridge.engine.music.clip import Clip
 from stylebridge.engine.music.tracks import pitched_part
 
@@ -22,18 +22,6 @@ def split_files(corpus: Path, style: str, split: str) -> list[Path]:
             "bad_file", f"{folder} has no MIDI files. Lay them out as STYLE/{split}/."
         )
     return paths
-
-
-def read_split(corpus: Path, style: str, split: str) -> Iterator[Song]:
-    """Every usable file of one style's split, by name. The others are logged and skipped."""
-    for path in split_files(corpus, style, split):
-        try:
-            song = read_song(path)
-            song.clip.check()
-        except StylebridgeError as error:
-            _log.warning("Skipped %s: %s", path, error)
-        else:
-            yield song
 
 
 def read_clips(corpus: Path, style: str, split: str) -> Iterator[Clip]:

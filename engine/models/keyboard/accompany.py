@@ -13,10 +13,11 @@ from stylebridge.engine.models.keyboard.features import Contexts
 from stylebridge.engine.models.keyboard.figures import STEPS, Codebook, Feel
 from stylebridge.engine.models.keyboard.fixed import TRACK, around_fixed, fixed_texture, joins
 from stylebridge.engine.models.keyboard.grid import Grid
+from stylebridge.engine.models.keyboard.hand_positions import in_position
 from stylebridge.engine.models.keyboard.layout import Slot, lay_out
 from stylebridge.engine.models.keyboard.sections import Place, find_sections
 from stylebridge.engine.models.keyboard.sevenths import with_sevenths
-from stylebridge.engine.models.keyboard.voices import ANCHOR, CEILING, describe, note_table
+from stylebridge.engine.models.keyboard.voices import CEILING, describe, note_table
 from stylebridge.engine.models.keyboard.voicing import Voicer
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Ints, Notes, make_notes, time_order
@@ -24,7 +25,6 @@ from stylebridge.engine.music.lead_sheet import LeadSheet
 
 MODEL = "keyboard"  # its network is MODEL.onnx, and its codebooks and tables MODEL.npz
 _OPENING = 6  # notes
-_HAND_POSITIONS = (0, 3, -3)  # semitones. Takes go round them, so that even one figure has several
 
 
 class Keyboard:
@@ -59,11 +59,12 @@ class Keyboard:
         blend = [(codebooks[name], share / total) for name, share in styles.items() if share]
         choices = self._choose(sheet, grid, places, blend, density, seed)
         figures = {section: each.codebook.figure(each.number) for section, each in choices.items()}
+        figures = {section: in_position(each, seed) for section, each in figures.items()}
         sheet = with_sevenths(sheet, places, figures)
         slots = lay_out(sheet, grid, places, figures)
         if not slots:
             return make_notes([], [], [])
-        played = self._voice(sheet, grid, slots, _HAND_POSITIONS[seed % len(_HAND_POSITIONS)])
+        played = self._voice(sheet, grid, slots)
 
         section = np.array([slot.place.section for slot in slots])
         beats = np.bincount(section, [slot.cell.end - slot.cell.start for slot in slots]) / STEPS
@@ -113,12 +114,11 @@ class Keyboard:
             before = choice.codebook.textures[choice.number]
         return choices
 
-    def _voice(self, sheet: LeadSheet, grid: Grid, slots: list[Slot], position: int) -> Played:
+    def _voice(self, sheet: LeadSheet, grid: Grid, slots: list[Slot]) -> Played:
         """The slots' notes, in order of slot, onset and pitch."""
         table = note_table(slots)
         onset, end = _times(sheet, grid, slots, table)
         voices = describe(sheet, slots, table, onset, end)
-        voices.marks[:, ANCHOR] += position
         step, _, row, slot = table
         meeting = joins(sheet, onset[slot.searchsorted(np.arange(len(slots)))])
         pitch = self._voicer.pitches(slots, voices, sheet.own_chords, meeting)[row]

@@ -79,6 +79,7 @@ def _trials(weights: Path) -> dict[str, tuple[str, Callable[[], object]]]:
         "drums": ("drums.onnx", job("dynamics", "drums")),
         "drum timing": ("drums-timing.onnx", job("perform", "drums")),
         "live drums": ("drums-live.npz", job("dynamics", "drums", live=True)),
+        "classifier": ("classifier.onnx", partial(engine.run, "classify", clip, Options())),
         "vae": ("vae-*.onnx", partial(engine.run, "vary", clip, Options())),
         **{
             model: (f"{model}-jazz.onnx", job("dynamics", "jazz", model=model))

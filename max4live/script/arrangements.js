@@ -33,15 +33,20 @@ var Arrangements = (function () {
     }
 
     // One clip, or one for each voice that has notes.
-    function deliver(source, name, passage, result) {
-        var notes = Request.notesOf(result);
+    function deliver(source, name, passage, notes, voiceNames) {
         var parts = [notes];
-        var names = result.names.filter(function (each, voice) {
+        voiceNames = voiceNames.slice();
+        notes.forEach(function (note) { // a style with fewer parts may have redone some bars
+            while (voiceNames.length && voiceNames.length <= note.voice) {
+                voiceNames.push("Part " + (voiceNames.length + 1));
+            }
+        });
+        var names = voiceNames.filter(function (each, voice) {
             return ofVoice(notes, voice).length;
         });
         var separate = Panel.settings.separate_tracks && names.length > 1;
         if (separate) {
-            parts = result.names.map(function (each, voice) {
+            parts = voiceNames.map(function (each, voice) {
                 return ofVoice(notes, voice);
             }).filter(function (part) {
                 return part.length;
@@ -55,7 +60,7 @@ var Arrangements = (function () {
         return {
             source: source,
             passage: passage,
-            names: result.names,
+            names: voiceNames,
             text: made.text,
             clips: made.places.map(function (place, index) {
                 return { clip: place.clip, place: place, written: written[index] };
@@ -146,15 +151,48 @@ var Arrangements = (function () {
         return Music.played(source);
     }
 
-    // Such as "2,5-6", or "" if no note is selected. A pickup goes with bar 1.
-    function selectedBars(arrangement, clip) {
+    // A pickup goes with bar 1.
+    function barAt(arrangement, beats) {
         var bar = Music.barTicks(arrangement.source);
         var firstLine = Math.ceil(Music.toTicks(arrangement.passage.start) / bar) * bar;
+        return Math.max(Math.floor((Music.toTicks(beats) - firstLine) / bar) + 1, 1);
+    }
+
+    // The engine's notes in `bars`, and the clip's own elsewhere. The engine gives each voice one
+    // note at a time, which an edited clip need not have.
+    function splice(arrangement, bars, sent, answer) {
+        var voices = {};
+
+        function redone(note) {
+            var number = barAt(arrangement, arrangement.passage.start + Music.toBeats(note.start));
+            return bars.split(",").some(function (run) {
+                var ends = run.split("-").map(Number);
+                return number >= ends[0] && number <= ends[ends.length - 1];
+            });
+        }
+
+        answer.forEach(function (note) {
+            voices[note.pitch + " " + note.start] = note.voice;
+        });
+        return answer.filter(redone).concat(sent.filter(function (note) {
+            return !redone(note);
+        }).map(function (note) {
+            var kept = Object.create(note);
+            if (!arrangement.clips) { // only the engine knows its voices
+                var found = voices[note.pitch + " " + note.start];
+                kept.voice = found === undefined ? 1 : found;
+            }
+            return kept;
+        }));
+    }
+
+    // Such as "2,5-6", or "" if no note is selected.
+    function selectedBars(arrangement, clip) {
         var runs = [];
         LiveSet.selectedNotes(clip).filter(function (note) {
             return note.start_time < arrangement.passage.end;
         }).map(function (note) {
-            return Math.max(Math.floor((Music.toTicks(note.start_time) - firstLine) / bar) + 1, 1);
+            return barAt(arrangement, note.start_time);
         }).sort(function (a, b) {
             return a - b;
         }).forEach(function (number) {
@@ -176,6 +214,7 @@ var Arrangements = (function () {
         holding: holding,
         locked: locked,
         passageNow: passageNow,
+        splice: splice,
         selectedBars: selectedBars
     };
 })();

@@ -36,7 +36,7 @@ var Generate = (function () {
         Request.run(options, {}, function (result) {
             var frame = Source.endingAt(blank, Music.toBeats(result.length));
             passage.end = frame.markers.loop_end;
-            var made = Arrangements.deliver(frame, title(style) + take.suffix, passage, result);
+            var made = Arrangements.deliver(frame, title(style) + take.suffix, passage, Request.notesOf(result), result.names);
             take.arranged(made, title, key.name);
             Panel.say(made.text + " In " + key.name + key.origin + ".");
         }, take.failed);

@@ -61,7 +61,8 @@ var Jobs = (function () {
         }
         options.summary = true;
         submit(source, options, passage, function (result) {
-            var made = Arrangements.deliver(source, title(job.label) + take.suffix, passage, result);
+            var made = Arrangements.deliver(source, title(job.label) + take.suffix, passage,
+                Request.notesOf(result), result.names);
             if (job.arranges) {
                 take.arranged(made, title, options.key);
             }

@@ -13,6 +13,7 @@ var Redo = (function () {
         var voices = Arrangements.locked(old);
         var passage = Arrangements.passageNow(old);
         var options = Music.describe(old.source, passage, Jobs.arranging());
+        var sent = Music.toEngine(passage);
         var label = Panel.title(options.style);
         var take = Takes.begin(old.source, label, old.again);
         var tracks = (old.clips ? old.names : []).map(function (name, voice) {
@@ -27,8 +28,10 @@ var Redo = (function () {
             return voice + 1;
         }).join() || undefined;
         Panel.sending(old.title(label));
-        Request.run(options, { notes: Music.toEngine(passage), tracks: tracks }, function (result) {
-            var made = Arrangements.deliver(old.source, old.title(label) + take.suffix, old.passage, result);
+        Request.run(options, { notes: sent, tracks: tracks }, function (result) {
+            var notes = Request.notesOf(result);
+            notes = bars ? Arrangements.splice(old, bars, sent, notes) : notes;
+            var made = Arrangements.deliver(old.source, old.title(label) + take.suffix, old.passage, notes, result.names);
             take.arranged(made, old.title, old.key, bars);
             Panel.say(made.text + remark(old, bars, voices));
         }, take.failed);

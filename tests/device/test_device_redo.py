@@ -129,6 +129,18 @@ def test_edits_are_kept_in_the_nearest_voice(live, track, arranged):
     assert last_upload(arranged) == sorted([*kept, [41, 3840, 3840, 80, 3], [60, 5760, 960, 70, 2]])
 
 
+def test_a_note_added_outside_the_redone_bars_survives(live, track, device):
+    live.add_clip(track)
+    device.press("Transfer")
+    result = live.slots(track)[1]
+    added = [note(pitch, 0, 2, velocity=70, note_id=900 + pitch, mute=0) for pitch in (37, 58, 61)]
+    live.edit(result["id"], {"notes": result["notes"] + added})
+    select_notes(live, result["id"], (12, 16))
+    device.press("Another Take")
+    _, edited, take, _ = live.slots(track)
+    assert between(take, 0, 12) == between(edited, 0, 12)
+
+
 def test_bars_count_from_the_first_bar_line(live, track, device):
     region = {"looping": 0, "loop_start": 7, "start_marker": 7, "beats": 23}
     live.add_clip(track, notes=tune(7), **region)

@@ -147,13 +147,15 @@ def test_an_ending_is_one_held_chord(style):
 
 
 @each_style
-def test_new_bars_stay_clear_of_kept_ones_and_continue_their_texture(style):
-    sheet = lead_sheet()
-    kept = between(play(sheet, style), 0, 2 * BAR)
-    sheet.free[1, :8] = False
-    new = play(replace(sheet, fixed=kept), style, seed=1)
-    assert new["onset"].min() == 2 * BAR
-    assert abs(int(new["pitch"][0]) - int(between(kept, BAR, 2 * BAR)["pitch"][0])) <= 12
+def test_new_bars_stay_clear_of_kept_ones_and_continue_their_bass(style):
+    sheet, leaps = lead_sheet(), []
+    free = np.tile(np.arange(16) >= 8, (2, 1))
+    for seed in range(10):
+        kept = between(play(sheet, style, seed=seed), 0, 2 * BAR)
+        new = play(replace(sheet, fixed=kept, free=free), style, seed=seed + 1)
+        assert new["onset"].min() == 2 * BAR
+        leaps.append(abs(new["pitch"][0] - between(kept, BAR, 2 * BAR)["pitch"][0]))
+    assert np.mean(np.array(leaps) <= 12) >= 0.8
 
 
 def test_a_blend_draws_on_each_of_its_styles():

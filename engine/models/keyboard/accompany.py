@@ -11,7 +11,13 @@ from stylebridge.engine.models.keyboard.choice import Choice, Chooser, Section
 from stylebridge.engine.models.keyboard.density import PLAYED, Played, with_count
 from stylebridge.engine.models.keyboard.features import Contexts
 from stylebridge.engine.models.keyboard.figures import STEPS, Codebook, Feel
-from stylebridge.engine.models.keyboard.fixed import TRACK, around_fixed, fixed_texture, joins
+from stylebridge.engine.models.keyboard.fixed import (
+    TRACK,
+    around_fixed,
+    fixed_register,
+    fixed_texture,
+    joins,
+)
 from stylebridge.engine.models.keyboard.grid import Grid
 from stylebridge.engine.models.keyboard.hand_positions import in_position
 from stylebridge.engine.models.keyboard.layout import Slot, lay_out
@@ -59,7 +65,8 @@ class Keyboard:
         blend = [(codebooks[name], share / total) for name, share in styles.items() if share]
         choices = self._choose(sheet, grid, places, blend, density, seed)
         figures = {section: each.codebook.figure(each.number) for section, each in choices.items()}
-        figures = {section: in_position(each, seed) for section, each in figures.items()}
+        register = fixed_register(sheet)
+        figures = {section: in_position(each, seed, register) for section, each in figures.items()}
         sheet = with_sevenths(sheet, places, figures)
         slots = lay_out(sheet, grid, places, figures)
         if not slots:

@@ -9,7 +9,7 @@ from stylebridge.engine.music.clip import BEAT, Floats, Ints, Notes, ends, time_
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
 TRACK = 1
-_HIGHEST_BASS = 60
+_HIGHEST_BASS, _HIGHEST_REGISTER = 60, 52
 _EARLY = BEAT // 10  # a played note may be this far ahead of its beat
 
 
@@ -23,6 +23,16 @@ def fixed_texture(sheet: LeadSheet, grid: Grid) -> Floats | None:
     played = np.isin(sheet.beats.bar, sheet.beats.bar[sheet.beats.at(fixed["onset"] + _EARLY)])
     beats = int(np.count_nonzero(played & ~sheet.free[TRACK]))
     return texture(onset, np.maximum(end - onset, 1), fixed["pitch"], beats)
+
+
+def fixed_register(sheet: LeadSheet) -> int | None:
+    """The pitch round which the bass of the notes that stay lies."""
+    if not len(sheet.fixed):
+        return None
+    lowest = np.full(sheet.beats.bar[-1] + 1, 128)
+    bars = sheet.beats.bar[sheet.beats.at(sheet.fixed["onset"] + _EARLY)]
+    np.minimum.at(lowest, bars, sheet.fixed["pitch"])
+    return min(round(lowest[lowest < 128].mean()), _HIGHEST_REGISTER)
 
 
 def joins(sheet: LeadSheet, starts: Ints) -> dict[int, tuple[int, int]]:

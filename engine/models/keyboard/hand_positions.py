@@ -7,10 +7,11 @@ _POSITIONS = ((0, 0), (-7, 1), (0, -1), (-7, 0), (0, 1), (-7, -1))
 _LOWEST_REGISTER = 39
 
 
-def in_position(figure: Figure, seed: int) -> Figure:
+def in_position(figure: Figure, seed: int, register: int | None) -> Figure:
+    """`register` is that of a bass which the figure has to continue."""
     lower, direction = _POSITIONS[seed % len(_POSITIONS)]
     return figure._replace(
-        register=max(figure.register + lower, min(figure.register, _LOWEST_REGISTER)),
+        register=register or max(figure.register + lower, min(figure.register, _LOWEST_REGISTER)),
         bars=tuple(tuple(_inverted(cell, direction) for cell in bar) for bar in figure.bars),
     )
 

@@ -11,10 +11,10 @@ from stylebridge.engine.models.arranger.ornament.grid import Grid
 from stylebridge.engine.models.arranger.ornament.rules import Rules
 from stylebridge.engine.models.arranger.ornament.texture import ANY, choose_texture
 from stylebridge.engine.models.arranger.sampling import blended, style_vector
-from stylebridge.engine.models.arranger.steps import chord_tones, find_steps
+from stylebridge.engine.models.arranger.steps import Steps, chord_tones, find_steps
 from stylebridge.engine.models.arranger.voicing.decoder import VOICING_MODEL, Voicer
 from stylebridge.engine.models.runtime import Graph
-from stylebridge.engine.music.clip import Notes
+from stylebridge.engine.music.clip import Bools, Notes
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
 _OVER_OWN_CHORDS = 1.2  # with the chords given, takes can differ only by their voicing
@@ -56,9 +56,18 @@ class PartWriter:
         texture = choose_texture(steps, styles, shares, density, random)
         # Chromatic ornament is for chorales on the plan's own chords, in major or minor.
         diatonic = sheet.modal or sheet.own_chords or (texture.figure[:, 0] != ANY).any()
-        allowed = steps.scale | steps.tones | (not diatonic)
+        allowed = steps.scale | (steps.tones if diatonic else _local_tones(steps))
         rules = Rules(ranges, allowed, sheet.own_chords, texture.figure)
         ornament(
             self._ornament, style_vector(styles, shares), grid, texture.statistics, rules, random
         )
         return grid.notes()
+
+
+def _local_tones(steps: Steps) -> Bools:
+    """[step, 12]: the tones of the chords nearby, and the whole tone below a major third, by which
+    a line rises to a leading note."""
+    tones, rows, third = steps.tones.copy(), np.arange(len(steps)), (steps.root + 4) % 12
+    tones[rows, (third - 2) % 12] |= steps.tones[rows, third]
+    padded = np.pad(tones, ((2, 2), (0, 0)))
+    return np.logical_or.reduce([padded[shift : shift + len(tones)] for shift in range(5)])

@@ -11,7 +11,7 @@ from stylebridge.engine.models.arranger.plan.request import Known, make_request
 from stylebridge.engine.models.arranger.plan.vocabulary import BASS, NO_CHORD
 from stylebridge.engine.models.arranger.source import Source
 from stylebridge.engine.models.arranger.tune import SLACK, BeatFeatures, landing_beats, pitches_at
-from stylebridge.engine.music.chords import ChordSpan, Progression, merged
+from stylebridge.engine.music.chords import Chord, ChordSpan, Progression, merged
 from stylebridge.engine.music.clip import BEAT, Bools, Ints, ends
 from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.lead_sheet import LeadSheet
@@ -55,7 +55,9 @@ class Harmoniser:
         for (_, stop, chord), moves in zip(source.chords, basses, strict=True):
             for start, until in pairwise([*moves, stop]):
                 inverted = (
-                    chord._replace(bass=moves[start]) if moves[start] in chord.tones else chord
+                    chord._replace(bass=moves[start])
+                    if moves[start] in _stable_tones(chord)
+                    else chord
                 )
                 planned.append(ChordSpan(start, until, inverted))
         return merged(sorted(planned))
@@ -108,3 +110,8 @@ class Harmoniser:
         breathes &= rest <= _LONGEST_BREATH * BEAT
         note = np.searchsorted(melody["onset"], beats.onset + beats.length - SLACK) - 1
         return plays & ~(breathes[note] & (ends(melody)[note] <= beats.onset + SLACK))
+
+
+def _stable_tones(chord: Chord) -> list[int]:
+    """Its root, third and fifth. A ninth chord has no symbol, so the plan may take another root."""
+    return [(chord.root + step) % 12 for step in chord.intervals if step in (0, 3, 4, 7)]

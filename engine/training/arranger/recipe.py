@@ -46,11 +46,12 @@ class Share(NamedTuple):
     ranges: str = "choir"
     window: int = 64  # the beats over which a texture is measured
     section: int = 16  # the bars for which one is held
+    boldness: float = 1  # the temperature of the drafts, whose choice favours common chords
     figures: bool = False  # it holds a rhythm too
 
 
 SHARES = {
-    "bach": Share(0.55, 0.19, 10, 0.52),
+    "bach": Share(0.55, 0.19, 10, 0.52, boldness=1.15),
     "hymn": Share(0.13, 0.1, 8, 0.2, 0.85),
     "quartet": Share(0, 0.08, 4, 0.28, 0.55, "strings", 12, 4, figures=True),
     "folk": Share(0.1, 0.09),
@@ -110,7 +111,10 @@ def train_plan(run: Run, shares: dict[str, Share], train: Pieces, valid: Pieces)
         network,
         "plan",
         run.out,
-        {style: {"drafts": share.drafts} for style, share in shares.items()},
+        {
+            style: {"drafts": share.drafts, "temperature": share.boldness}
+            for style, share in shares.items()
+        },
     )
 
 

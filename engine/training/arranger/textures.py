@@ -24,9 +24,12 @@ _MOST_SILENCE = 0.25  # of the three voices' time
 
 
 def typical_textures(settings: list[Setting], window: int) -> list[Any]:
-    """From the sparsest to the busiest."""
+    """From the sparsest to the busiest. Each is the mean of several of like density."""
     found = np.concatenate([setting.textures(window)[::window] for setting in settings])
-    return [_rounded(found[index]) for index in _evenly((found @ _NOTES).sum(1))]
+    ranked = found[np.argsort((found @ _NOTES).sum(1), kind="stable")]
+    return [
+        _rounded(alike.mean(0)) for alike in np.array_split(ranked, min(len(ranked), _COUNT // 2))
+    ]
 
 
 def typical_figures(settings: list[Setting]) -> dict[str, list[dict[str, Any]]]:

@@ -22,7 +22,7 @@ from stylebridge.engine.models.arranger.ornament.texture import ANY, HELD, REPEA
 from stylebridge.engine.models.arranger.steps import BASS, CELLS, REST, Steps
 from stylebridge.engine.music.clip import Bools, Floats, Ints
 
-_MISHANDLED = 3.0  # Bach's escape notes and decorated resolutions are likelier than this
+_MISHANDLED = 2.0  # Bach's escape notes and decorated resolutions are likelier than this
 _OFF_THE_FIGURE = 20.0
 _LEFT_UNMENDED = 25.0  # a tune in parallels with the user's own bass, which a note between can part
 _SUITS = np.zeros((ANY + 1, CHOICES), bool)  # [what a figure asks for, choice]

@@ -17,7 +17,7 @@ SIGNS = "-.rx"
 _PLAIN = np.array([STRUCK, HELD, HELD, HELD])[:, None]
 _NEIGHBOURS = 0.08  # takes choose among the textures this near in density, as a share of all
 # The rules take out some ornament, so a style's usual texture is a little above its median.
-_USUAL = 0.58
+_USUAL = 0.72
 
 
 @dataclass(frozen=True)

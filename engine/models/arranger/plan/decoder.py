@@ -77,6 +77,7 @@ class Planner:
         if request.restart is not None:  # it reads on round the loop, to write towards its start
             features = np.concatenate([features, features[request.restart :][:8]])
         first, count = int(request.beats[0]), round(blended(self.styles, shares, "drafts"))
+        temperature = float(blended(self.styles, shares, "temperature"))
         count = min(count, request.most_drafts)
         context = self._read(features[first:, None], style_vector(self.styles, shares))[0]
         state = [np.zeros((1, count, context.shape[2] // 2), np.float32)] * 2
@@ -93,11 +94,11 @@ class Planner:
                 *state,
             )
             logs = logs[0][:, towards_c[:SYMBOLS]]
-            scores = logs - _cost(request, beat, drafts)
+            scores = logs / temperature - _cost(request, beat, drafts)
             weights = softmax(scores)
             drafts[beat] = chosen = draw(weights, uniform[beat])
             agreement = np.bincount(ROOT, weights.mean(0))[ROOT[chosen]]
-            likelihood = logs[every, chosen]
+            likelihood = logs[every, chosen] / temperature
             merit += (
                 agreement + _LIKELIHOOD * likelihood + _RULES * (scores[every, chosen] - likelihood)
             )

@@ -35,7 +35,8 @@ _SEVENTHS = (np.arange(12)[:, None] == SEVENTH).astype(np.float32)
 _LEFT_OUT = 6.0  # the cost of each fixed note that is not in the chord
 _MISHANDLED = 3.0  # in part-writing, of each note of the tune that leaps to or from a dissonance
 _UNLIKE_BEFORE = 3.0  # of each beat whose chord is not the one that the same bars had before
-_SIX_FOUR = 4.0  # of a given chord whose bass goes on to its fifth
+_UNSTABLE_BASS = 5.0  # of a given chord whose bass goes on to its fifth or seventh
+_FOREIGN_OPENING = 4.0  # of each note outside the key in the first chord
 _OTHER_MODE = 3.0
 _WEAK_CADENCE = 5.0
 
@@ -64,13 +65,14 @@ def make_request(
     features = plan_features(tune, phrases, keys % 12, key_given, known.tones, known.bass, match)
     cost = _LEFT_OUT * (known.tones @ _OUTSIDE + (known.only[:, None] & ~known.tones) @ _TONES)
     cost += FORBIDDEN / 2 * ((known.bass[:, None] != vocabulary.BASS) & (known.bass[:, None] >= 0))
-    cost[known.only] += _SIX_FOUR * ((vocabulary.BASS - ROOT) % 12 == 7)
+    cost[known.only] += _UNSTABLE_BASS * ((vocabulary.BASS - ROOT) % 12 > 4)
     if sheet.modal:
         cost += FORBIDDEN * (~(sheet.scales | known.tones | (tune.rows[:, 0] > 0)) @ _TONES)
     closes = phrases[:, CLOSES]
     if key_given:
         cost += _other_mode(keys, tune) * ~(closes | known.only)[:, None]
     planned = np.flatnonzero(wanted)
+    cost[planned[0]] += _FOREIGN_OPENING * (~sheet.scales[planned[0]] @ _TONES)
     restart = None
     if sheet.loop:  # a pickup is played only once
         restart = int(planned[np.argmax(beats.bar[planned] >= (beats.onset[0] < 0))])

@@ -23,6 +23,7 @@ from stylebridge.engine.music.clip import Floats, Ints
 
 ORNAMENT_MODEL = "ornament"
 _REACH = {ON_BEAT: 2, HALF_WAY: 12, SECOND: 5, TIE: 2}  # semitones from the chord tone, by round
+_TEMPERATURE = 1.1  # the rules take away some ornament, most of it from the inner voices
 _OUT_OF_THE_QUESTION = 15.0
 _AT_ONCE = 192  # decisions, so that the network's arrays stay in the cache
 
@@ -57,6 +58,7 @@ def _add_logits(
         logits = graph(
             style, inputs.numbers[asked], inputs.context[asked], inputs.pitches[asked, near]
         )[0]
+        logits /= _TEMPERATURE
         scores[asked, near] += logits[:, :-2]
         scores[asked, HOLD:] += logits[:, -2:]
 

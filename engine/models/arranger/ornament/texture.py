@@ -16,8 +16,8 @@ HELD, SILENT, REPEATED, STRUCK, ANY = range(5)
 SIGNS = "-.rx"
 _PLAIN = np.array([STRUCK, HELD, HELD, HELD])[:, None]
 _NEIGHBOURS = 0.08  # takes choose among the textures this near in density, as a share of all
-# The rules take out some ornament, so a style's usual texture is a little above its median.
-_USUAL = 0.72
+# The rules take out some ornament, so a style's usual texture lies above its median.
+_USUAL = 0.8
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from stylebridge.engine.models.arranger.tune import (
     CLOSES,
     FINAL,
+    PAUSES,
     PHRASE_WIDTH,
     SLACK,
     one_hot,
@@ -40,6 +41,7 @@ class Steps:
     beats_in_bar: Ints
     dotted: Bools
     closes: Bools  # a phrase ends, or may
+    opens: Bools  # a phrase starts
     final: Bools  # the last note of the piece has come
     tones: Bools  # [step, 12] the chord's pitch classes
     root: Ints
@@ -101,6 +103,7 @@ def find_steps(sheet: LeadSheet) -> Steps:
         np.bincount(beats.bar)[beats.bar[beat]],
         beats.length[beat] == 3 * BEAT // 2,
         phrases[:, CLOSES] | np.isin(beat, possible_closes(sheet)),
+        np.append(True, phrases[:-1, PAUSES]) & ~phrases[:, PAUSES],
         phrases[:, FINAL],
         tones[span],
         root,

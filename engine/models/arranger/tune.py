@@ -13,7 +13,7 @@ from stylebridge.engine.music.metre import Beats
 SLACK = BEAT // 10  # played notes come this early or late
 PITCH_CLASS = np.eye(13, 12, dtype=np.float32)  # one-hot rows; that of -1 is empty
 TUNE_WIDTH, PHRASE_WIDTH = 6 * 12 + 32, 11
-CLOSES, FINAL = 0, 6  # columns of the phrase features
+CLOSES, PAUSES, FINAL = 0, 5, 6  # columns of the phrase features
 _TO_C = np.array([-Key.from_number(n).relative_major.tonic % 12 for n in range(12 * len(Mode))])
 
 

@@ -47,7 +47,7 @@ class Rules:
         unchanged = np.clip(present - pitches[:, 0], 0, len(INTERVALS) - 1)
         users_bass = self.own_chords & steps.change[step] & (voice == BASS)
         if decision[0] == TIE:
-            cost[:, HOLD], cost[rows, unchanged] = FORBIDDEN * users_bass, 0
+            cost[:, HOLD], cost[rows, unchanged] = FORBIDDEN * (users_bass | steps.opens[step]), 0
             return cost
 
         # A suspension or an accented passing note gives way to the chord tone.

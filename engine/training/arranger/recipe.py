@@ -57,7 +57,7 @@ SHARES = {
     "folk": Share(0.1, 0.09),
     "pop": Share(0.08, 0.3),
     "ragtime": Share(0, 0.03),
-    "romantic": Share(0.07, 0.12),
+    "romantic": Share(0.07, 0.12, 4, boldness=1.1),
     "standards": Share(0.07, 0.09),
 }
 SCHEDULES = {

@@ -1,4 +1,4 @@
-"""The measures of a transfer. docs/figures/transfer.md defines each. Voice 0 of a clip is its melody.
+"""The measures of a transfer, as docs/figures/transfer.md defines them. Voice 0 is the tune.
 
 Nothing here calls the arranger's own rules: a measure must be free to disagree with them.
 """

@@ -155,3 +155,13 @@ def test_no_melody_gives_the_same_accompaniment_alone(transfer, style):
     whole, alone = transfer(SUSANNA, style), transfer(SUSANNA, style, no_melody=True)
     assert events(alone.notes) == events(backing(whole))
     assert alone.voice_names == whole.voice_names[1:]
+
+
+@pytest.mark.parametrize("source", ["chorale", "piano"])
+@pytest.mark.parametrize("seed", range(3))
+def test_other_bars_lose_nothing_when_the_clip_is_in_one_track(transfer, source, seed):
+    notes = (transfer(ODE, "bach" if source == "chorale" else "pop", seed=seed)).notes.copy()
+    notes["voice"] = 0
+    result = transfer(Clip(notes, ODE.length), "bach", bars="2")
+    later = (each[each["onset"] >= 8 * BEAT] for each in (notes, result.notes))
+    assert len({frozenset(events(each)) for each in later}) == 1

@@ -1,25 +1,23 @@
 """The user's notes that stay: a bass line, locked parts, other bars, or a share of them all."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.models.arranger.amount import rewritten_beats, within
+from stylebridge.engine.models.arranger.reduction import HIGHEST_BASS, reduced, shared_out
 from stylebridge.engine.models.arranger.source import Source
 from stylebridge.engine.models.arranger.tune import SLACK
 from stylebridge.engine.models.style import Style
-from stylebridge.engine.music.clip import BEAT, NOTE, Bools, Ints, Notes, ends, time_order
+from stylebridge.engine.music.clip import BEAT, Bools, Ints, Notes, ends, time_order
 from stylebridge.engine.music.harmony import spread
-from stylebridge.engine.music.lines import best_of_each, chord_numbers, legato, sounding
+from stylebridge.engine.music.lines import best_of_each, chord_numbers, sounding
 from stylebridge.engine.music.register import folded, octaves_into
 from stylebridge.engine.music.tracks import find_voices
 from stylebridge.engine.options import Options
 
 _BASS_RANGE = (28, 62)
-_LOWEST_INNER = 52
-_HIGHEST_BASS = 55  # a lone note above this, with none beneath, belongs to the chords
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ def find_kept(source: Source, style: Style, options: Options) -> Kept:
     free[0] = False
     notes = bass = parts.bass[:0]
     if options.bars or options.lock or options.amount < 1:
-        own = _on_tracks(source, style)
+        own = _on_tracks(source, style, whole=options.amount == 1)
         free &= _named_bars(source, options)
         if len(own):
             free &= rewritten_beats(beats, options.amount)
@@ -94,14 +92,15 @@ def above_bass(written: Notes, bass: Notes, bar_lines: Ints) -> Notes:
     return written[written["pitch"] > np.where(floor < 0, 0, np.maximum(floor, 47))]
 
 
-def _on_tracks(source: Source, style: Style) -> Notes:
-    """The user's accompaniment, with each note on one of the result's tracks."""
+def _on_tracks(source: Source, style: Style, whole: bool) -> Notes:
+    """The user's accompaniment, with each note on one of the result's tracks. Unless it is to be
+    `whole`, voices may leave notes out."""
     if is_arranged(source, style):
         return source.clip.notes[source.clip.notes["voice"] > 0]
     notes = source.parts.accompaniment.copy()
     notes = notes[~np.isin(notes, source.parts.melody)]
     if style.texture == "voices":
-        return _in_three_lines(notes, source.parts.melody)
+        return shared_out(notes) if whole else reduced(notes, source.parts.melody)
     is_bass = np.isin(notes, _lowest_line(notes))
     notes["voice"] = np.where(is_bass, len(style.parts) - 1, 1)
     return notes
@@ -111,51 +110,7 @@ def _lowest_line(notes: Notes) -> Notes:
     notes = notes[time_order(notes)]
     line = notes[best_of_each(chord_numbers(notes), -notes["pitch"])]
     lowest = sounding(notes, line["onset"] + np.minimum(line["length"] // 2, SLACK)).argmax(1)
-    return line[(line["pitch"] <= lowest) & (line["pitch"] <= _HIGHEST_BASS)]
-
-
-def _in_three_lines(notes: Notes, melody: Notes) -> Notes:
-    """Each note goes to a voice that is not singing, in the order of pitch. Of a thicker chord
-    the bass stays, and the two highest notes that double nothing."""
-    lines: list[list[list[int]]] = [
-        [],
-        [],
-        [],
-    ]  # alto, tenor and bass: onset, length, pitch, velocity
-    bounds = np.flatnonzero(np.diff(chord_numbers(notes), prepend=-1, append=-1)).tolist()
-    tune = sounding(melody, notes["onset"] + SLACK).argmax(1).tolist()
-    rows = [list(row[:4]) for row in notes.tolist()]
-    for start, stop in pairwise(bounds):
-        chord, now = sorted(rows[start:stop], key=lambda row: row[2]), rows[start][0] + SLACK
-        holding = [line[-1][2] if line and sum(line[-1][:2]) > now else 0 for line in lines]
-        placed = {}
-        if chord[0][2] <= (holding[2] or (_HIGHEST_BASS if len(chord) < 3 else 127)):
-            placed[2] = chord.pop(0)
-        heard = {
-            pitch % 12 for pitch in (tune[start], placed[2][2] if placed else holding[2]) if pitch
-        }
-        for row in chord:  # into the compass of the inner voices, under the tune
-            row[2] = int(
-                folded(np.array(row[2]), _LOWEST_INNER, max(tune[start] or 127, _LOWEST_INNER + 11))
-            )
-        chord.sort(key=lambda row: row[2])
-        fresh = {row[2] % 12: row for row in chord}.values()
-        upper = sorted(
-            sorted(fresh, key=lambda row: (row[2] % 12 in heard, -row[2]))[:2],
-            key=lambda row: -row[2],
-        )
-        if len(upper) == 1:
-            placed[int(upper[0][2] < (holding[0] or max(holding[1], 60)))] = upper[0]
-        else:
-            placed |= dict(enumerate(upper))
-        for line, row in placed.items():
-            lines[line].append(row)
-    return np.concatenate(
-        [
-            legato(np.array([(*row, voice) for row in line], NOTE))
-            for voice, line in enumerate(lines, 1)
-        ]
-    )
+    return line[(line["pitch"] <= lowest) & (line["pitch"] <= HIGHEST_BASS)]
 
 
 def _heard_outside(notes: Notes, edges: Ints, free: Bools) -> Bools:

@@ -89,7 +89,7 @@ class MelodyFinder:
         backing = np.ones(len(notes), bool)
         if line.kind != _ARPEGGIO or reason == BY_NAME:  # named apart from its accompaniment
             backing[line.notes] = False
-        if alone and line.octaves:
+        if alone and line.octaves and (asked is None or len(asked) == len(notes)):
             backing &= ~_in_octaves(notes, line.notes)
         if (loud := notes["velocity"] > SILENT_VELOCITY).any():
             backing &= loud  # a muted guide track can be the tune, but accompanies nothing

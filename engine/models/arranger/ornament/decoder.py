@@ -58,9 +58,8 @@ def _add_logits(
         logits = graph(
             style, inputs.numbers[asked], inputs.context[asked], inputs.pitches[asked, near]
         )[0]
-        logits /= _TEMPERATURE
-        scores[asked, near] += logits[:, :-2]
-        scores[asked, HOLD:] += logits[:, -2:]
+        scores[asked, near] += logits[:, :-2] / _TEMPERATURE
+        scores[asked, HOLD:] += logits[:, -2:] / _TEMPERATURE
 
 
 def _apply(grid: Grid, places: Ints, choices: Ints, together: bool) -> None:

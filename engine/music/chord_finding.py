@@ -8,6 +8,7 @@ from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes, time
 from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key_finding import KEY_SCALES
 from stylebridge.engine.music.metre import DOWNBEAT, MID_BAR, Beats
+from stylebridge.engine.music.viterbi import best_path
 
 _STEPS = np.arange(12)
 # Intervals over the root, and how much rarer than a plain triad the chord is.
@@ -142,7 +143,7 @@ def _changes(slots: Slots, tune: Floats, keys: Ints, live: Bools) -> tuple[Ints,
     speaks = np.where(sounds & ~slots.early, np.arange(len(bass)), len(bass) - 1)
     coming = bass[np.minimum.accumulate(speaks[::-1])[::-1]]
     entry = cost[:, None] + 0.5 * _RARITY[:_PLAIN] + 0.65 * _BASS_COST[:, :_PLAIN][coming]
-    chord = _best_path(evidence, entry)
+    chord = best_path(evidence, entry)
 
     # A chord that follows a lone bass note on a strong beat started with that note.
     lone = moved & sounds & (slots.stress <= MID_BAR) & (slots.above_bass.max(1) < 0.1)
@@ -157,21 +158,6 @@ def _changes(slots: Slots, tune: Floats, keys: Ints, live: Bools) -> tuple[Ints,
     change = np.diff(np.where(live, chord, -1), prepend=-2) != 0
     change |= _bass_changes(slots, change, _TONES[chord, bass] > 0, chord % 12)
     return np.flatnonzero(change), early
-
-
-def _best_path(evidence: Floats, entry: Floats) -> Ints:
-    """The likeliest chord in each slot, given the cost of starting each chord there."""
-    totals = evidence - entry
-    for slot in range(1, len(totals)):
-        before = totals[slot - 1]
-        changed = totals[slot] + before[before.argmax()]
-        np.maximum(changed, before + evidence[slot], out=totals[slot])
-    path = totals.argmax(1)
-    for slot in range(len(totals) - 1, 0, -1):
-        before, chord = totals[slot - 1], path[slot]
-        if before[chord] >= before[path[slot - 1]] - entry[slot, chord]:
-            path[slot - 1] = chord
-    return path
 
 
 def _bass_changes(slots: Slots, change: Bools, in_chord: Bools, root: Ints) -> Bools:

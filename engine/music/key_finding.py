@@ -8,6 +8,7 @@ from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes, ends
 from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key import Key, Mode
 from stylebridge.engine.music.metre import Beats
+from stylebridge.engine.music.viterbi import best_path
 
 _STEPS = np.arange(12)
 _KEYS = [Key.from_number(number) for number in range(12 * len(Mode))]
@@ -67,7 +68,7 @@ def estimate_keys(notes: Notes, beats: Beats, given: Key | None = None) -> Ints:
     modal = _modal_key(features.sum(1))
     if modal is not None:
         return np.full(len(beats.onset), modal.number)
-    keys = _best_keys(np.einsum("fbp,fkp->bk", features, _BY_KEY))
+    keys = best_path(np.einsum("fbp,fkp->bk", features, _BY_KEY), _MODULATION_COST)
     changes = (np.flatnonzero(np.diff(keys)) + 1).tolist()
     for start, stop in pairwise([0, *changes, len(keys)] if changes else []):
         if stop - start >= _MODAL_SECTION and (modal := _modal_key(features[:, start:stop].sum(1))):
@@ -139,16 +140,3 @@ def _modal_key(features: Floats) -> Key | None:
             if fit > best:
                 best, found = fit, key
     return found
-
-
-def _best_keys(evidence: Floats) -> Ints:
-    """The likeliest key in each bar, where every modulation has a cost."""
-    totals = evidence.copy()
-    for bar in range(1, len(totals)):
-        totals[bar] += np.maximum(totals[bar - 1], totals[bar - 1].max() - _MODULATION_COST)
-    path = totals.argmax(1)
-    for bar in range(len(totals) - 1, 0, -1):
-        before = totals[bar - 1]
-        if before[path[bar]] >= before[path[bar - 1]] - _MODULATION_COST:
-            path[bar - 1] = path[bar]
-    return path

@@ -21,7 +21,7 @@ from stylebridge.engine.training.quantise import quantise_lstms
 def save_weights(model: nn.Module, path: Path, metadata: dict[str, Any]) -> None:
     """Store the model at half precision, and round `model` likewise so that its export agrees.
 
-    `facts` are whatever rebuilds the model: its sizes and styles.
+    `metadata` is whatever rebuilds the model: its sizes and styles.
     """
     halves = {name: tensor.half() for name, tensor in model.state_dict().items()}
     model.load_state_dict(halves)
@@ -30,7 +30,7 @@ def save_weights(model: nn.Module, path: Path, metadata: dict[str, Any]) -> None
 
 
 def load_weights(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """The state dict and the facts that `save_weights` stored."""
+    """The state dict and the metadata that `save_weights` stored."""
     if not path.is_file():
         raise StylebridgeError(
             "bad_weights", f"There is no {path}. Name a folder that `train` wrote."

@@ -50,7 +50,7 @@ var Tracks = (function () {
         return track;
     }
 
-    // They are found by name, so that later takes, in any session, have the same instruments.
+    // They are found by name, so that later takes, even after a restart, have the same instruments.
     // Live renumbers a name such as "1-MIDI" when tracks move.
     function forVoices(source, voices) {
         var stem = LiveSet.name(source).replace(/^\d+[- ]/, "");

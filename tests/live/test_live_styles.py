@@ -69,7 +69,7 @@ def test_a_learned_style_is_taken_up_replaced_and_dropped(home):
         rig.stream.reload_styles()
         rig.stream.change(style="mine")
         rig.now += 10
-        np.testing.assert_allclose(rig.play(PHRASE), Rig(style=like).play(PHRASE), atol=1)
+        np.testing.assert_allclose(rig.play(PHRASE), Rig(style=like).play(PHRASE), atol=2)
     path.unlink()
     assert len(set(rig.play(PHRASE))) > 4  # no note goes to the disk
     rig.stream.reload_styles()

@@ -312,10 +312,10 @@ def test_osc_works_where_no_midi_system_answers(start_engine, monkeypatch):
 
 
 def test_the_bench_measures_clips_and_live_play():
-    options = "--json --midi-api jack --repeats 1 --job vary --job jazz --notes 8 --soak 200"
+    options = "--json --midi-api jack --repeats 1 --job vary --job cnn-lstm2 --notes 8 --soak 200"
     command = [*COMMAND, "bench", Path(__file__).parents[2] / "examples/greensleeves.mid"]
     tables = json.loads(subprocess.check_output([*command, *options.split()]))
-    assert list(tables["Over OSC, median ms"]) == ["notes", "vary", "dynamics to jazz"]
+    assert list(tables["Over OSC, median ms"]) == ["notes", "vary", "dynamics, cnn-lstm2"]
     assert all(min(row.values()) > 20 for row in tables["Cold command line, peak MB"].values())
     assert [row["notes"] for row in tables["Live, in the engine"].values()] == [8, 8, 8, 8]
     soak = tables["Soak"]["mixed messages"]

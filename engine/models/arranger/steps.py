@@ -13,10 +13,10 @@ from stylebridge.engine.models.arranger.tune import (
     PAUSES,
     PHRASE_WIDTH,
     SLACK,
+    landing_beats,
     one_hot,
     phrase_features,
     pitches_at,
-    possible_closes,
 )
 from stylebridge.engine.music.clip import BEAT, Bools, Ints, Notes
 from stylebridge.engine.music.lead_sheet import LeadSheet
@@ -102,7 +102,10 @@ def find_steps(sheet: LeadSheet) -> Steps:
         beats.place[beat],
         np.bincount(beats.bar)[beats.bar[beat]],
         beats.length[beat] == 3 * BEAT // 2,
-        phrases[:, CLOSES] | np.isin(beat, possible_closes(sheet)),
+        phrases[:, CLOSES]
+        | np.isin(
+            beat, landing_beats(melody, beats)[np.isin(melody["onset"], sheet.possible_ends)]
+        ),
         np.append(True, phrases[:-1, PAUSES]) & ~phrases[:, PAUSES],
         phrases[:, FINAL],
         tones[span],

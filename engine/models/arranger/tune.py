@@ -7,7 +7,6 @@ import numpy as np
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
 from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key import Key, Mode
-from stylebridge.engine.music.lead_sheet import LeadSheet
 from stylebridge.engine.music.metre import Beats
 
 SLACK = BEAT // 10  # played notes come this early or late
@@ -142,13 +141,6 @@ def phrase_features(melody: Notes, beats: Beats, phrase_ends: Ints, ending: bool
             one_hot(beats_until(final), 5),
         ]
     )
-
-
-def possible_closes(sheet: LeadSheet) -> Ints:
-    """The beats on which a phrase may end, though likely none does."""
-    return landing_beats(sheet.melody, sheet.beats)[
-        np.isin(sheet.melody["onset"], sheet.possible_ends)
-    ]
 
 
 def landing_beats(line: Notes, beats: Beats) -> Ints:

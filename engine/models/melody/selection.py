@@ -13,6 +13,7 @@ from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Bools, Clip, Floats, Ints, Notes
 from stylebridge.engine.music.lines import chord_numbers
 from stylebridge.engine.music.metre import Beats
+from stylebridge.engine.music.viterbi import best_path
 
 BY_NAME, BY_WORDS = "by its name", "which the words follow"
 _MOST_PARTS = 32  # that the network compares; a score with more loses those with the least claim
@@ -96,7 +97,7 @@ def select(network: Graph, clip: Clip, notes: Notes, part: Ints, beats: Beats) -
     # A band that plays has a tune somewhere, however unlike the corpus's it is.
     logits += max(_USUAL_LOGIT - np.sort(best)[len(best) // 2], 0) * plays
     if not marked.any():
-        return Selection(voices[_best_path(logits, plays > 0)], "", confidence)
+        return Selection(voices[_leading_parts(logits, plays > 0)], "", confidence)
     main = np.where(marked, np.exp(_log_probabilities(logits)[1:]).sum(1), -1).argmax()
     # Where the marked parts rest, only a soloist stands in for them.
     for index in np.flatnonzero(~marked).tolist():
@@ -105,7 +106,7 @@ def select(network: Graph, clip: Clip, notes: Notes, part: Ints, beats: Beats) -
             logits[index] = SILENT
     logits += _CERTAIN * marked[:, None] * plays
     logits[main] += _CERTAIN * plays[main]
-    path = np.where(plays[main], main, _best_path(logits, plays > 0))
+    path = np.where(plays[main], main, _leading_parts(logits, plays > 0))
     return Selection(voices[path], reason, confidence)
 
 
@@ -132,16 +133,9 @@ def _log_probabilities(logits: Floats) -> Floats:
     return logits - np.logaddexp.reduce(logits)
 
 
-def _best_path(logits: Floats, plays: Bools) -> Ints:
+def _leading_parts(logits: Floats, plays: Bools) -> Ints:
     """Viterbi over the parts. To stay with one that rests is to say that there is no tune."""
     scores = _log_probabilities(logits)
     bars = np.maximum(np.where(plays, scores[1:], scores[0]), _WORST_BAR)
     bars += 0.01 * scores[1:].clip(-20) * plays  # settles ties
-    totals = bars.T.copy()
-    for bar in range(1, len(totals)):
-        totals[bar] += np.maximum(totals[bar - 1], totals[bar - 1].max() - _CHANGE)
-    path = totals.argmax(1)
-    for bar in range(len(totals) - 2, -1, -1):
-        if totals[bar, path[bar + 1]] >= totals[bar, path[bar]] - _CHANGE:
-            path[bar] = path[bar + 1]
-    return path
+    return best_path(bars.T, _CHANGE)

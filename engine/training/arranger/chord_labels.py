@@ -17,6 +17,7 @@ from stylebridge.engine.music.harmony import chroma, spread
 from stylebridge.engine.music.key import ACCIDENTALS, PITCH_CLASS_NAMES
 from stylebridge.engine.music.key_finding import KEY_SCALES
 from stylebridge.engine.music.metre import Beats
+from stylebridge.engine.music.viterbi import best_path
 
 MAJOR, MINOR, DIMINISHED, DOMINANT, MINOR_7, MAJOR_7, HALF_DIMINISHED, DIMINISHED_7, SUS = QUALITIES
 _ROOTED = [chord for chord in CHORDS if chord.bass == chord.root]
@@ -52,7 +53,7 @@ def from_notes(
     off_key = ~KEY_SCALES[keys] @ _TONES.T.astype(float)
     prior = 0.2 * (lowest[:, None] % 12 == _ROOTS) - 0.1 * off_key - _RARITY
     evidence = heard @ _LOG_SHARES.T + sounds[:, None] * prior
-    names = _best_path(evidence, _CHANGE_COST[beats.stress] * (0.3 if in_voices else 1))
+    names = best_path(evidence, _CHANGE_COST[beats.stress, None] * (0.3 if in_voices else 1))
 
     opens = (np.diff(names, prepend=-1) != 0) | (beats.place == 0) | in_voices
     # A bass that rocks between root and fifth is in root position, wherever it starts.
@@ -109,15 +110,3 @@ def _over(chord: Chord, bass: int) -> int:
 
 def _shares(rows: Floats) -> Floats:
     return rows / np.maximum(rows.sum(1, keepdims=True), 1e-9)
-
-
-def _best_path(evidence: Floats, change_cost: Floats) -> Ints:
-    totals = evidence.copy()
-    for step in range(1, len(totals)):
-        totals[step] += np.maximum(totals[step - 1], totals[step - 1].max() - change_cost[step])
-    path = totals.argmax(1)
-    for step in range(len(totals) - 1, 0, -1):
-        before = totals[step - 1]
-        if before[path[step]] >= before[path[step - 1]] - change_cost[step]:
-            path[step - 1] = path[step]
-    return path

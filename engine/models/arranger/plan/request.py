@@ -18,7 +18,6 @@ from stylebridge.engine.models.arranger.tune import (
     melodic_moves,
     phrase_features,
     pitches_at,
-    possible_closes,
     shift_to_c,
 )
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
@@ -38,7 +37,10 @@ _UNLIKE_BEFORE = 3.0  # of each beat whose chord is not the one that the same ba
 _UNSTABLE_BASS = 5.0  # of a given chord whose bass goes on to its fifth or seventh
 _FOREIGN_OPENING = 4.0  # of each note outside the key in the first chord
 _OTHER_MODE = 3.0
-_WEAK_CADENCE = 5.0
+_WEAK_CADENCE, _MAYBE_WEAK = (
+    8.0,
+    2.5,
+)  # of ending a phrase on no root-position triad of its last note
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,11 @@ def make_request(
         cost += _MISHANDLED * _dissonances(melody, beats) + np.float32(FORBIDDEN) * _at_joins(
             sheet, parallels
         )
-        cost[closes] += _WEAK_CADENCE * ~AT_REST
-        cost[possible_closes(sheet)] += _WEAK_CADENCE / 2 * ~AT_REST
+        weights = _WEAK_CADENCE * np.isin(melody["onset"], sheet.phrase_ends)
+        weights += _MAYBE_WEAK * np.isin(melody["onset"], sheet.possible_ends)
+        ends = np.flatnonzero(weights)
+        at_rest = AT_REST & TONES.T[melody["pitch"][ends] % 12]
+        cost[landing_beats(melody, beats)[ends]] += weights[ends, None] * ~at_rest
     if sheet.ending and len(melody):
         last = landing_beats(melody, beats)[-1]
         cost[last:] += _ending_cost(int(melody["pitch"][-1]), int(keys[-1]), key_given, in_voices)

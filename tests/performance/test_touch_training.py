@@ -11,12 +11,12 @@ from small_models import small
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation.dynamics import evaluate
 from stylebridge.engine.models.performance.clip import ClipTouch
-from stylebridge.engine.models.performance.features import ClipFeatures
 from stylebridge.engine.models.performance.live import LiveTouch
 from stylebridge.engine.models.performance.live_features import LiveFeatures
 from stylebridge.engine.models.performance.network import LiveNetwork, PerformanceNetwork
 from stylebridge.engine.models.performance.numpy_lstm import LiveWeights, NumpyLstm
 from stylebridge.engine.models.performance.styles import STYLES
+from stylebridge.engine.models.performance.timing_features import TimingFeatures
 from stylebridge.engine.training.loop import Run
 from stylebridge.engine.training.performance import calibration
 from stylebridge.engine.training.performance import recipe as training
@@ -108,7 +108,7 @@ def test_files_without_real_velocities_are_refused(corpus, tmp_path):
 def test_the_shipped_clip_export_agrees_with_torch(corpus, style):
     piece = read_pieces(corpus, "bright", "valid")[0]
     network, _ = training.load_network(PerformanceNetwork, SHIPPED / "touch.safetensors")
-    expected = predict(network, ClipFeatures(piece).rows(0, 48), style)[:, :4]
+    expected = predict(network, TimingFeatures(piece).rows(0, 48), style)[:, :4]
     exported = ClipTouch(SHIPPED).predict(piece, STYLES[style], timed=True).rows[:, :4]
     # The export's LSTM weights are integers. This much is about one step of velocity.
     np.testing.assert_allclose(exported, expected, atol=0.06)

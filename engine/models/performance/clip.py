@@ -11,6 +11,7 @@ from stylebridge.engine.models.performance.features import ClipFeatures
 from stylebridge.engine.models.performance.heads import Head
 from stylebridge.engine.models.performance.shaping import clip_deviations, clip_velocities
 from stylebridge.engine.models.performance.styles import style_number
+from stylebridge.engine.models.performance.timing_features import TIMING_INPUTS, TimingFeatures
 from stylebridge.engine.models.runtime import Graph
 from stylebridge.engine.music.clip import Clip, Floats, Ints, check_amount
 
@@ -51,6 +52,7 @@ class ClipTouch:
     """The whole-clip piano model. Several threads may use one at once."""
 
     name, drums = CLIP_MODEL, False
+    _timing_inputs = TIMING_INPUTS
 
     def __init__(self, model: Path | Graph) -> None:
         """`model` is a folder of weights, or a learned style's graph."""
@@ -78,16 +80,18 @@ class ClipTouch:
 
     def predict(self, clip: Clip, style: str, timed: bool = False) -> Prediction:
         """Loudness alone, or if `timed` every head."""
-        features, number = self._features(clip), style_number(style, self.styles)
+        timing = self.timing if timed else None
+        features, number = self._features(clip, bool(timing)), style_number(style, self.styles)
         passages = []
         for start in range(0, len(features), _PASSAGE):
             lead_in = min(start, _OVERLAP)
             rows = features.rows(start - lead_in, start + _PASSAGE + _OVERLAP)
-            inputs = rows[:, None], np.array([number], np.int64)
-            touch, *encoding = self._graph(*inputs)
+            width = rows.shape[1] - (self._timing_inputs if timing else 0)
+            numbers = np.array([number], np.int64)
+            touch, *encoding = self._graph(np.ascontiguousarray(rows[:, None, :width]), numbers)
             output = touch[..., :1]
-            if timed and self.timing:
-                output = np.concatenate([output, *self.timing(*inputs, *encoding)], -1)
+            if timing:
+                output = np.concatenate([output, *timing(rows[:, None], numbers, *encoding)], -1)
             passages.append(output[lead_in : lead_in + _PASSAGE, 0])
         return Prediction(features, number, np.concatenate(passages, dtype=float))
 
@@ -99,8 +103,8 @@ class ClipTouch:
         deviations = self._deviations(loudness, spread, features.mean_by_row(written), features)
         return clip_velocities(written, amount * deviations[features.row_of_note])
 
-    def _features(self, clip: Clip) -> Features:
-        return ClipFeatures(clip)
+    def _features(self, clip: Clip, timed: bool) -> Features:
+        return TimingFeatures(clip) if timed else ClipFeatures(clip)
 
     def _loudness(self, prediction: Prediction) -> Floats:
         return prediction.rows[:, Head.LOUDNESS]

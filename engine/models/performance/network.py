@@ -20,6 +20,8 @@ class Sizes:
     hidden: int
     layers: int
     dropout: float
+    timing_inputs: int = 0  # further columns of a row, which only the timing heads read
+    timing_dropout: tuple[float, float] = (0, 0)  # further shares, of their rows and encoding
 
 
 class TouchNetwork(nn.Module):
@@ -34,10 +36,12 @@ class TouchNetwork(nn.Module):
         self.mix = nn.Linear(sizes.width, sizes.width)
 
     def _drop(self, values: Tensor, strength: float = 1) -> Tensor:
+        return self._drop_share(values, self.sizes.dropout * strength)
+
+    def _drop_share(self, values: Tensor, share: float) -> Tensor:
         """Drops a channel for a whole passage: an LSTM would average a per-note mask away."""
         if not self.training:
             return values
-        share = self.sizes.dropout * strength
         return values * nn.functional.dropout(torch.ones_like(values[:1]), share)
 
 
@@ -84,14 +88,27 @@ class PerformanceNetwork(ClipNetwork):
         self.head_lstm = nn.LSTM(width, hidden, bidirectional=True)
         self.head_hidden = nn.Linear(2 * hidden + width, width)
         self.heads = nn.Linear(width, len(Head) - 1)
+        if sizes.timing_inputs:
+            self.head_details = nn.Sequential(
+                nn.Linear(sizes.timing_inputs, width),
+                nn.ReLU(),
+                nn.Linear(width, 2 * width, bias=False),
+            )
 
     def forward(self, rows: Tensor, style: Tensor) -> Tensor:
-        touch, encoding = self.encode(rows, style)
+        touch, encoding = self.encode(rows[..., : self.sizes.inputs], style)
         return torch.cat([touch[..., :1], self.timing(rows, style, encoding), touch[..., 1:]], -1)
 
     def timing(self, rows: Tensor, style: Tensor, encoding: Tensor) -> Tensor:
         """Every head but loudness."""
-        before, after = self.head_codebook(style).to(encoding.dtype).chunk(2, -1)
+        biases = self.head_codebook(style).to(encoding.dtype)
+        if self.sizes.timing_inputs:
+            biases = biases + self.head_details(rows[..., self.sizes.inputs :])
+            # With all of these to read, the heads would learn each piece by heart.
+            of_rows, of_encoding = self.sizes.timing_dropout
+            rows = self._drop_share(rows[..., : self.sizes.inputs], of_rows)
+            encoding = self._drop_share(encoding, of_encoding)
+        before, after = biases.chunk(2, -1)
         note = relu(self.head_input(torch.cat([self._drop(rows, 1 / 3), encoding], -1)) + before)
         context = self.head_lstm(self._drop(note, 1 / 2))[0]
         return self.heads(relu(self.head_hidden(torch.cat([context, note], -1)) + after))

@@ -132,7 +132,8 @@ def _played(
     down *= gains[Head.PEDAL]
     octaves = timing.length_ratios(prediction.by_note(Head.LENGTH), gains[Head.LENGTH])
     # A pianist lets go early of what the pedal holds. Without one, that would break the line.
-    octaves *= freedom * np.where(np.isin(voice, pianos), 1, _OTHER_INSTRUMENTS * (1 - down))
+    on_piano = np.isin(voice, pianos, kind="sort")  # the quicker way, for so few
+    octaves *= freedom * np.where(on_piano, 1, _OTHER_INSTRUMENTS * (1 - down))
     releases = timing.moved_ends(written, onsets, octaves)
     for number, presses in own_pedal.items():
         if len(presses):
@@ -145,7 +146,7 @@ def _played(
     down *= np.interp(options.amount, (0, 1), (DOWN_FROM, 1))
     pedal = write_pedal(written, onsets, releases, down, lift)
     held = pedal.held if options.pedal_as_lengths else pedal.releases
-    releases = np.where(np.isin(voice, pedalled), held, releases)
+    releases = np.where(on_piano, held, releases)
     played = replace(written, notes=timing.playable(written, onsets, releases))
     if options.pedal_as_lengths or not len(pedal.presses):
         return played

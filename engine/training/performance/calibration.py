@@ -15,7 +15,7 @@ from stylebridge.engine.training.performance.pieces import LEAST_NOTES
 SAMPLES = 120
 # The share of the training targets' spread to give each head. On new music, and after decoding's
 # limits, about two thirds of the real spread is left: more would be heard as sloppiness.
-_SHARES = {Head.ONSET: 0.9, Head.LENGTH: 0.8, Head.TEMPO: 1.1}
+_SHARES = {Head.ONSET: 1.05, Head.LENGTH: 0.8, Head.TEMPO: 1.1}
 _BORROWED = 0.5  # pop is steadier than a concert pianist
 _MOST_GAIN = 3.0
 _MOST_IN_A_GROOVE = 1.5  # for onsets: swing and flams give them much of their spread already

@@ -15,6 +15,7 @@ from stylebridge.engine.models.performance.features import STEP, ClipFeatures
 from stylebridge.engine.models.performance.live import LIVE_DRUM_MODEL, LIVE_MODEL
 from stylebridge.engine.models.performance.live_features import LiveFeatures
 from stylebridge.engine.models.performance.network import Sizes
+from stylebridge.engine.models.performance.timing_features import TIMING_INPUTS, TimingFeatures
 from stylebridge.engine.music.clip import Clip, make_notes
 from stylebridge.engine.training.loop import Schedule
 from stylebridge.engine.training.performance import augmentation
@@ -39,6 +40,7 @@ class Instrument:
     live: Model
     read: Callable[[Path, Sequence[str], str], list[Dataset]]  # from a corpus, styles and a split
     features: Callable[[Clip], Features]
+    timing_features: Callable[[Clip], Features]  # for a network with the timing heads
     live_features: type[LiveFeatures] | type[LiveDrumFeatures]
     grid: int  # ticks; users' clips are taken to be on it
     batch: int  # examples
@@ -64,6 +66,8 @@ PIANO = Instrument(
             hidden=128,
             layers=2,
             dropout=0.15,
+            timing_inputs=TIMING_INPUTS,
+            timing_dropout=(0.26, 0.68),
         ),
         Schedule(steps=15_000, rate=3e-3, weight_decay=0.2, check_every=1000),
     ),
@@ -74,6 +78,7 @@ PIANO = Instrument(
     ),
     piano_datasets,
     ClipFeatures,
+    TimingFeatures,
     LiveFeatures,
     grid=STEP,
     batch=24,
@@ -101,6 +106,7 @@ KIT = Instrument(
         Schedule(steps=6000, rate=3e-3, weight_decay=0.2, check_every=1000),
     ),
     drum_datasets,
+    DrumFeatures,
     DrumFeatures,
     LiveDrumFeatures,
     grid=SIXTEENTH,

@@ -59,7 +59,7 @@ class _Method(nn.Module):
 def train_clip(run: Run, styles: Sequence[str] = STYLES, instrument: Instrument = PIANO) -> None:
     """Write the whole-clip model into `run.out`."""
     train, valid = (instrument.read(run.corpus, styles, split) for split in ("train", "valid"))
-    examples = partial(ClipExamples, instrument=instrument)
+    examples = _timed_examples(instrument)
     model = _start(run, instrument.clip, PerformanceNetwork, styles)
     loss = partial(clip_loss, model, _sampler(train, styles, examples))
     _fit(run, instrument.clip, model, loss, _validation(valid, styles, examples))
@@ -95,7 +95,7 @@ def export_clip(
     instrument: Instrument,
     folder: Path,
 ) -> None:
-    name, examples = instrument.clip.name, partial(ClipExamples, instrument=instrument)
+    name, examples = instrument.clip.name, _timed_examples(instrument)
     _save(model, styles, folder / f"{name}.safetensors")
     spreads, gains = [], []
     for style in styles:
@@ -110,6 +110,7 @@ def export_clip(
     inputs, axes = clip_example(model.sizes)
     export_graph(_Method(model, "encode"), inputs, axes, folder / f"{name}.onnx", metadata)
     inputs["encoding"], axes["encoding"] = model.encode(*inputs.values())[1].detach(), [0]
+    inputs["rows"] = nn.functional.pad(inputs["rows"], (0, model.sizes.timing_inputs))
     export_graph(_Method(model, "timing"), inputs, axes, folder / f"{name}{TIMING_SUFFIX}.onnx")
 
 
@@ -165,6 +166,11 @@ def with_teacher(dataset: Dataset, teacher: ClipTouch, instrument: Instrument) -
     return dataset._replace(recordings=list(map(distilled, dataset.recordings)))
 
 
+def _timed_examples(instrument: Instrument) -> Callable[[Recording], ClipExamples]:
+    timed = replace(instrument, features=instrument.timing_features)
+    return partial(ClipExamples, instrument=timed)
+
+
 def _sampler(
     datasets: Sequence[Dataset], styles: Sequence[str], prepare: Callable[[Recording], _Examples]
 ) -> Sampler[_Examples]:
@@ -194,7 +200,9 @@ def _start(run: Run, model: Model, kind: type[_Network], styles: Sequence[str]) 
     torch.manual_seed(run.seed)
     if run.start_from is None:
         return kind(model.sizes, len(styles))
-    network, known = load_network(kind, run.start_from / f"{model.name}.safetensors")
+    trained, known = load_network(kind, run.start_from / f"{model.name}.safetensors")
+    network = kind(replace(trained.sizes, timing_inputs=model.sizes.timing_inputs), len(known))
+    network.load_state_dict(trained.state_dict(), strict=False)
     for codebook in network.modules():
         if isinstance(codebook, nn.Embedding):
             old = codebook.weight.detach()

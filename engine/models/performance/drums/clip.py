@@ -18,8 +18,9 @@ class DrumTouch(ClipTouch):
     """Takes every note for a drum. Several threads may use one at once."""
 
     name, drums = DRUM_MODEL, True
+    _timing_inputs = 0
 
-    def _features(self, clip: Clip) -> Features:
+    def _features(self, clip: Clip, timed: bool) -> Features:
         return DrumFeatures(clip)
 
     def _loudness(self, prediction: Prediction) -> Floats:

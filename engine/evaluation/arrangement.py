@@ -10,8 +10,8 @@ import numpy as np
 from stylebridge.engine.evaluation.part_writing import marks
 from stylebridge.engine.evaluation.realism import told_apart
 from stylebridge.engine.jobs import Engine
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Clip, Ints
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key_finding import KEY_SCALES, estimate_keys, main_key
 from stylebridge.engine.music.lines import legato, sounding, split_parts
 from stylebridge.engine.music.metre import find_beats

@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Bools, Clip, Ints, Notes
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.lines import highest, sounding
 from stylebridge.engine.music.metre import find_beats
 

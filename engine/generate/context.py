@@ -8,8 +8,8 @@ from stylebridge.engine.models.vae.codec import Codec, Encoding
 from stylebridge.engine.models.vae.tokens import BARS, STEP, to_tokens, trained_key
 from stylebridge.engine.music.chord_finding import read_chords
 from stylebridge.engine.music.chords import Progression
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Bools, Clip, Floats, Ints, Metre, Notes, repeated
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key import Key
 from stylebridge.engine.music.key_finding import KEY_SCALES, estimate_keys
 from stylebridge.engine.music.lines import TOGETHER

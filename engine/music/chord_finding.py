@@ -4,8 +4,8 @@ import numpy as np
 
 from stylebridge.engine.music.chord_slots import BASS_TOP, OFF_BEAT, Slots, find_slots
 from stylebridge.engine.music.chords import Chord, ChordSpan, Progression, merged
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes, time_order
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key_finding import KEY_SCALES
 from stylebridge.engine.music.metre import DOWNBEAT, MID_BAR, Beats
 from stylebridge.engine.music.viterbi import best_path

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes, ends
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key import Key, Mode
 from stylebridge.engine.music.metre import Beats
 from stylebridge.engine.music.viterbi import best_path

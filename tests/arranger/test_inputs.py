@@ -21,8 +21,8 @@ from tunes import (
 
 from stylebridge.engine.errors import StylebridgeError
 from stylebridge.engine.evaluation import measures
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Clip, Metre, ends, make_notes
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key import Key, Mode
 
 every_style = pytest.mark.parametrize("style", STYLES)

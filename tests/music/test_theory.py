@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Clip, Metre, make_notes, time_order
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.lines import top_line
 from stylebridge.engine.music.metre import find_beats
 

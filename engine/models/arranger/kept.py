@@ -10,8 +10,8 @@ from stylebridge.engine.models.arranger.reduction import HIGHEST_BASS, reduced, 
 from stylebridge.engine.models.arranger.source import Source
 from stylebridge.engine.models.arranger.tune import SLACK
 from stylebridge.engine.models.style import Style
+from stylebridge.engine.music.chroma import spread
 from stylebridge.engine.music.clip import BEAT, Bools, Ints, Notes, ends, time_order
-from stylebridge.engine.music.harmony import spread
 from stylebridge.engine.music.lines import best_of_each, chord_numbers, sounding
 from stylebridge.engine.music.register import folded, octaves_into
 from stylebridge.engine.music.tracks import find_voices

@@ -12,8 +12,8 @@ from stylebridge.engine.models.arranger.plan.vocabulary import BASS, NO_CHORD
 from stylebridge.engine.models.arranger.source import Source
 from stylebridge.engine.models.arranger.tune import SLACK, BeatFeatures, landing_beats, pitches_at
 from stylebridge.engine.music.chords import Chord, ChordSpan, Progression, merged
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Bools, Ints, ends
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
 _LONGEST_BREATH = 2  # beats

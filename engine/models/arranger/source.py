@@ -11,8 +11,8 @@ from stylebridge.engine.models.melody.finder import MelodyFinder, Parts
 from stylebridge.engine.music.chord_finding import read_chords
 from stylebridge.engine.music.chord_symbols import parse_chords
 from stylebridge.engine.music.chords import ChordSpan, Progression, merged
+from stylebridge.engine.music.chroma import spread
 from stylebridge.engine.music.clip import BEAT, NOTE, Bools, Clip, Ints, Notes, ends
-from stylebridge.engine.music.harmony import spread
 from stylebridge.engine.music.key_finding import estimate_keys
 from stylebridge.engine.music.metre import Beats, find_beats
 from stylebridge.engine.options import Options

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
-from stylebridge.engine.music.harmony import chroma
 from stylebridge.engine.music.key import Key, Mode
 from stylebridge.engine.music.metre import Beats
 

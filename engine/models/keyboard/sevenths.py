@@ -6,7 +6,7 @@ import numpy as np
 
 from stylebridge.engine.models.keyboard.figures import Figure
 from stylebridge.engine.models.keyboard.sections import Place
-from stylebridge.engine.music.harmony import chroma
+from stylebridge.engine.music.chroma import chroma
 from stylebridge.engine.music.lead_sheet import LeadSheet
 
 _MINOR, _MINOR_SEVENTH = (0, 3, 7), (0, 3, 7, 10)

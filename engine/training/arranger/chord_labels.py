@@ -11,9 +11,9 @@ from stylebridge.engine.models.arranger.plan.vocabulary import (
     TONES,
 )
 from stylebridge.engine.music.chords import Chord
+from stylebridge.engine.music.chroma import chroma, spread
 from stylebridge.engine.music.clip import BEAT, Bools, Floats, Ints, Notes
 from stylebridge.engine.music.events import Text
-from stylebridge.engine.music.harmony import chroma, spread
 from stylebridge.engine.music.key import ACCIDENTALS, PITCH_CLASS_NAMES
 from stylebridge.engine.music.key_finding import KEY_SCALES
 from stylebridge.engine.music.metre import Beats

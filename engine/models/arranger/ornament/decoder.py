@@ -35,13 +35,13 @@ def ornament(
     features = OrnamentFeatures(grid, texture)
     for voices, decisions in ROUNDS:
         places = grid.places(voices, decisions)
-        choices, uniform = np.zeros(places.shape[1], int), random.random(places.shape[1])
+        choices = np.zeros(places.shape[1], int)
         for start in range(0, len(choices), _AT_ONCE):
             some = slice(start, start + _AT_ONCE)
             inputs, around = features(places[:, some])
             scores = -rules.cost(grid, places[:, some], around)
             _add_logits(scores, graph, style, inputs, _REACH[decisions[0]])
-            choices[some] = draw(softmax(scores), uniform[some])
+            choices[some] = draw(softmax(scores), random.random(len(scores)))
         _apply(grid, places, choices, together=len(voices) > 1)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.errors import StylebridgeError, check_length, check_number, must_be
 from stylebridge.engine.music.key import Key
 
 if TYPE_CHECKING:
@@ -54,31 +54,22 @@ class Option:
         if self.kind is bool and value in (False, True):
             return bool(value)
         if self.kind is bool:
-            raise self._refusal(f"true or false, not {value!r:.40}")
+            raise must_be(self.name, f"true or false, not {value!r:.40}")
         if not isinstance(value, Real):
-            raise self._refusal(f"a number, not {value!r:.40}")
-        if not self.low <= float(value) <= self.high:  # true of NaN too
-            raise self._refusal(f"from {self.low:,} to {self.high:,}, not {float(value):,.10g}")
-        if self.kind is int and value % 1:
-            raise self._refusal(f"a whole number, not {float(value):g}")
+            raise must_be(self.name, f"a number, not {value!r:.40}")
+        check_number(self.name, float(value), self.low, self.high, whole=self.kind is int)
         return as_sent(float(value)) if self.kind is float else self.kind(value)
 
     def _read_text(self, value: Any) -> str:
         is_list = isinstance(value, list | range | set | frozenset) or type(value) is tuple
         text = ",".join(map(str, value)) if is_list else str(value)
-        if len(text) > self.high:
-            raise StylebridgeError(
-                "too_large", f"Keep the {self.name} to {self.high:,} characters."
-            )
+        check_length(self.name, text, self.high)
         if self.choices and text not in self.choices:
             raise StylebridgeError(
                 "bad_value",
                 f"{text!r:.40} is not a {self.name}. Choose from {', '.join(self.choices)}.",
             )
         return text
-
-    def _refusal(self, allowed: str) -> StylebridgeError:
-        return StylebridgeError("bad_value", f"The {self.name} must be {allowed}.")
 
 
 def _option(kind: type, default: Any, about: str, **values: Any) -> Any:

@@ -1,11 +1,10 @@
 """The shape of an OSC message, and the checks that follow from it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from stylebridge.engine.errors import StylebridgeError
+from stylebridge.engine.errors import StylebridgeError, check_length, check_number
 
 Value = int | float | str
 
@@ -33,18 +32,8 @@ class Field:
             raise StylebridgeError(
                 "bad_message", f"Send a number for {self.name}, not {value!r:.40}."
             )
-        if not self.low <= value <= self.high:  # true of NaN too
-            raise StylebridgeError(
-                "bad_value",
-                f"The {self.name} must be from {self.low:,} to {self.high:,}, not {value:,.10g}.",
-            )
-        if self.kind == "f":
-            return float(value)
-        if value != math.floor(value):
-            raise StylebridgeError(
-                "bad_value", f"The {self.name} must be a whole number, not {value:g}."
-            )
-        return int(value)
+        check_number(self.name, value, self.low, self.high, whole=self.kind != "f")
+        return float(value) if self.kind == "f" else int(value)
 
     def read_all(self, values: list[Any]) -> list[Any]:
         """Like `read`, but quick for a column of integers."""
@@ -60,10 +49,7 @@ class Field:
             raise StylebridgeError(
                 "bad_message", f"Send a string for {self.name}, not {value!r:.40}."
             )
-        if len(value) > self.high:
-            raise StylebridgeError(
-                "too_large", f"Keep the {self.name} to {self.high:,} characters."
-            )
+        check_length(self.name, value, self.high)
         if self.choices and value not in self.choices:
             raise StylebridgeError(
                 "bad_value",

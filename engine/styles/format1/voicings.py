@@ -18,9 +18,7 @@ WIDTH = 6
 _RANGE = LOWEST + np.arange(PITCHES)
 PITCH = np.concatenate([[0, 0], _RANGE, _RANGE])  # of each token; 0 for END and SAME
 IS_STRUCK = (np.arange(TOKENS) >= STRUCK) & (np.arange(TOKENS) < HELD)
-IS_HELD = np.arange(TOKENS) >= HELD
 SUSTAINED = np.arange(TOKENS) + PITCHES * IS_STRUCK  # each token, one frame on
-RESTRUCK = np.arange(TOKENS) - PITCHES * IS_HELD
 
 
 class Setting(IntEnum):
